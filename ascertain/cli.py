@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import io
+import re
 import shlex
 import subprocess
 import sys
@@ -99,10 +100,17 @@ def _parser() -> argparse.ArgumentParser:
     for option, effect in [
         ("--drop", "take a part out of the total and the maximum"),
         ("--credit", "give everyone a part's marks"),
-        ("--restore", "undo either of those"),
+        ("--restore", "undo every ruling on a part"),
     ]:
         rekey.add_argument(option, action="append", metavar="PART", help=effect)
-    rekey.add_argument("--seed", type=int, help="as given to assign, for a manifest in format 1")
+    for option, values, effect in [
+        ("--marks", ("PART", "MARKS"), "change what a part is worth"),
+        ("--partial", ("PART", "MISTAKE", "MARKS"), "give a known mistake some of the marks"),
+    ]:
+        rekey.add_argument(
+            option, action="append", default=[], nargs=len(values), metavar=values, help=effect
+        )
+    rekey.add_argument("--seed", type=int, help="as given to assign, if the manifest lacks it")
     rekey.set_defaults(run=_rekey)
     return parser
 
@@ -157,7 +165,7 @@ def _assign(options: argparse.Namespace) -> int:
         text, page = preview(*asked, options.seed)
         print(text)
         if page:
-            print(f"\nTo see the pictures, open {page}. It has the keys too.")
+            print(f"\nTo see its pictures and mathematics, open {page}. It has the keys too.")
         return 0
     # A path on the instructor's computer is of no use to a class, and is none of its business.
     origin = installed_from()
@@ -189,12 +197,12 @@ def _grade(options: argparse.Namespace) -> int:
         options.roster,
         withhold_answers=options.withhold_answers,
     )
-    settled = sum(result.total is not None for result in results)
+    settled = sum(result.total is not None or result.is_excused for result in results)
     flagged = sum(bool(result.flags) for result in results)
     waiting = len(results) - settled - flagged
     if notices:
         print(*map(one_line, notices), sep="\n", end="\n\n")
-    print(f"Students: {settled} with a total, {waiting} awaiting written marks, {flagged} flagged.")
+    print(f"Students: {settled} settled, {waiting} awaiting written marks, {flagged} flagged.")
     if settled < len(results):
         print(f"Fill in the yellow cells of {folder / 'marks.xlsx'}, and run this again.")
     print("Totals are not rescaled: give the assignment the same maximum in Canvas or Moodle.")
@@ -203,19 +211,28 @@ def _grade(options: argparse.Namespace) -> int:
 
 
 def _rekey(options: argparse.Namespace) -> int:
-    from ascertain.course.graded.rekey import rekey
+    from ascertain.course.graded.rekey import Rulings, rekey
 
     chosen = {"dropped": options.drop, "credited": options.credit, "": options.restore}
     rulings = [(part, ruling) for ruling, parts in chosen.items() for part in parts or []]
-    if not (options.source or rulings):
-        raise ValueError("Give the corrected source, or a part to --drop, --credit or --restore.")
+    marks = {part: _as_marks(text) for part, text in options.marks}
+    partial = [(part, words, _as_marks(text)) for part, words, text in options.partial]
+    if not (options.source or rulings or marks or partial):
+        raise ValueError("Give the corrected source, or a ruling on a part. See rekey --help.")
     if len(dict(rulings)) < len(set(rulings)):
         raise ValueError("A part can take only one of --drop, --credit and --restore.")
-    changes, old = rekey(options.manifest, options.source, dict(rulings), options.seed)
+    ruled = Rulings(dict(rulings), marks, partial)
+    changes, old = rekey(options.manifest, options.source, ruled, options.seed)
     for change in changes:
         print(one_line(change))
     print(f"The old manifest is kept as {old}. Now grade again." if old else "Nothing has changed.")
     return 0
+
+
+def _as_marks(text: str) -> float:
+    if not re.fullmatch(r"\d{0,6}[.,]?\d{1,6}", text):
+        raise ValueError(f"The marks are {text!r}, but must be a number, 0 or more.")
+    return float(text.replace(",", "."))
 
 
 def _absolute(address: str) -> str:

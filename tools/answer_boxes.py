@@ -83,7 +83,7 @@ def box(
             advice = f"A formula in {' and '.join(form.names)}. Use ^ for a power."
         case "choice":
             choices = list(zip(form.letters, options or form.letters, strict=True))
-            advice = "Choose one." if options else "Tick all that apply."
+            advice = "Tick all that apply." if form.several else "Choose one."
         case "event":
             choices = [(pattern, f"({', '.join(pattern)})") for pattern in form.patterns]
             advice = "Tap each pattern in the event. The eldest is first, and filled is affected."
@@ -98,7 +98,7 @@ def box(
         label=label or f"Answer to {id}",
         help=advice,
         options=choices,
-        is_either_or=bool(options),
+        is_either_or=kind == "choice" and not form.several,
         table=table.replace(NO_KNOWN_MISTAKE, "Try again, or unfold the answer.")
         if label
         else table,

@@ -11,12 +11,13 @@ from pathlib import Path
 
 import numpy as np
 from answer_boxes import as_raw, box, render
+from answer_cells import blank_cell
 from downloads import notebook_links
 
 from ascertain.course.forms import Json
 from ascertain.course.notebooks import Cell, as_text, code, markdown, setup_cell
 from ascertain.course.selfstudy import KEYS
-from ascertain.course.sources import Exercise, blank_cell, read_source, written_cell
+from ascertain.course.sources import Exercise, read_source, written_cell
 
 ROOT = Path(__file__).parents[1]
 SOURCES = sorted((ROOT / "solutions").glob("[0-9]*.md"))
@@ -78,7 +79,18 @@ def generated_files() -> dict[Path, str]:
             course["solutions"][exercise.number] = worked_solution(exercise, keys)
     # Later digits differ from one machine to another, and would show up as changes.
     rounded = json.loads(json.dumps(course), parse_float=lambda text: float(f"{float(text):.7g}"))
-    return files | {KEYS: json.dumps(rounded, indent=1, ensure_ascii=False) + "\n"}
+    return files | {KEYS: with_a_line_each(rounded)}
+
+
+def with_a_line_each(course: Json) -> str:
+    """Write JSON with a line for each exercise, so that a diff names those that have changed."""
+
+    def lines(entries: Json) -> str:
+        return ",\n".join(
+            json.dumps({id: x}, ensure_ascii=False)[1:-1] for id, x in entries.items()
+        )
+
+    return "{" + ",\n".join(f'"{name}": {{\n{lines(x)}\n}}' for name, x in course.items()) + "}\n"
 
 
 def folded(title: str, body: str) -> str:

@@ -1,7 +1,8 @@
-"""Objects that are equal when they hold the same values, even if those are arrays."""
+"""Comparing and storing values that may hold NumPy's arrays."""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Hashable, Mapping
 from functools import cached_property
 
@@ -39,6 +40,11 @@ def is_hashable(value: object) -> bool:
     except TypeError:
         return False
     return True
+
+
+def as_plain(value: Value) -> Value:
+    """Return what JSON would make of a value that may have NumPy's numbers in it."""
+    return json.loads(json.dumps(value, default=lambda array: array.tolist()))
 
 
 def as_key(value: Value) -> Hashable:

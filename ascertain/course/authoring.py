@@ -1,8 +1,12 @@
 """What an author of problems needs, including the forms that an answer can take."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from string import ascii_uppercase
 from typing import Any
 
+import numpy as np
+
+from ascertain._support.values import as_plain
 from ascertain.course import mistakes
 from ascertain.course.follow import Follows
 from ascertain.course.forms import Choice, Event, Form, Formula, Numbers, Program, Words
@@ -21,11 +25,13 @@ __all__ = [
     "numbers",
     "program",
     "section",
+    "shuffled",
     "words",
 ]
 
 # Irregular, so that two different formulas will not agree at all of them by accident.
 _PROBES = (0.137, 0.293, 0.461, 0.719, 0.883)
+_LARGEST = 8
 
 
 def numbers(count: int = 1) -> Form:
@@ -57,19 +63,34 @@ def formula(*probabilities: str, **others: Sequence[Any]) -> Form:
     return Formula(list(columns), points)
 
 
-def program(*, any_order: bool = False, **arguments: Sequence[Any]) -> Form:
+def program(
+    draw: Callable[[np.random.Generator, int], Mapping[str, Any]] | None = None,
+    count: int = 40,
+    /,
+    *,
+    any_order: bool = False,
+    **arguments: Sequence[Any],
+) -> Form:
     """Ask for a function that returns a number, a list of them or a table.
 
-    Give each argument's value in each case. A list reaches the function as a NumPy array. With
-    ``any_order``, the rows of a result may come in any order. Since a plain function would be
-    called with the givens, wrap the answer and each mistake in ``functools.partial``.
+    It is tried on ``count`` cases. ``draw(rng, size)`` makes each one, as a dictionary of arguments
+    in the function's order. The size grows from 1 to 8, so that a learner is shown a small failure.
+    To choose cases yourself, list each argument's values by name, as in ``p=[0.1, 0.5]``.
+
+    A list reaches the function as a NumPy array, with NaN for None. With ``any_order``, the rows of
+    a result may come in any order. Since a plain function would be called with the givens, wrap the
+    answer and each mistake in ``functools.partial``.
 
     Example:
-        >>> program(values=[[1, 2], [3]]).read(lambda values: values.sum())
-        [3.0, 3.0]
+        >>> form = program(lambda rng, size: {"values": rng.integers(9, size=size)}, 4)
+        >>> form.read(len)
+        [1.0, 3.0, 5.0, 7.0]
     """
-    cases = [list(case) for case in zip(*arguments.values(), strict=True)]
-    return Program(list(arguments), cases, any_order)
+    cases = [dict(zip(arguments, x, strict=True)) for x in zip(*arguments.values(), strict=True)]
+    rng = np.random.default_rng(0)
+    cases += [dict(draw(rng, 1 + _LARGEST * n // count)) for n in range(count)] if draw else []
+    rows = as_plain([[case[name] for name in cases[0]] for case in cases])
+    return Program(list(cases[0]), rows, any_order)
 
 
 def event(size: int) -> Form:
@@ -83,14 +104,29 @@ def event(size: int) -> Form:
     return Event(size)
 
 
-def choice(letters: str) -> Form:
-    """Ask for one or more of these letters.
+def choice(letters: str, *, several: bool = False) -> Form:
+    """Ask for one of these letters, or for all that apply if the answer ever has more than one.
+
+    To ask for all that apply though only one does, give ``several``.
 
     Example:
         >>> choice("ABC").read("c and a")
         ['A', 'C']
     """
-    return Choice("".join(letters).upper())
+    return Choice("".join(letters).upper(), several)
+
+
+def shuffled(rng: np.random.Generator, **options: str) -> dict[str, str]:
+    """Letter some options in a random order, so that the right letter varies between students.
+
+    Return givens: ``options`` is the list to show, and each name gives that option's letter.
+
+    Example:
+        >>> shuffled(np.random.default_rng(3), higher="It rises.", lower="It falls.")
+        {'lower': 'A', 'higher': 'B', 'options': '- **A.** It falls.\\n- **B.** It rises.'}
+    """
+    letters = dict(zip(rng.permutation(list(options)).tolist(), ascii_uppercase, strict=False))
+    return letters | {"options": "\n".join(f"- **{y}.** {options[x]}" for x, y in letters.items())}
 
 
 def words() -> Form:

@@ -89,3 +89,9 @@ def followed(frozen: Json, earlier: Sequence[Data], keys: Sequence[Json]) -> Dat
     except ArithmeticError:
         return None
     return [ratio] if math.isfinite(ratio) else None
+
+
+def carried(right: float, earlier: float, slip: float) -> list[float]:
+    """Return what an answer becomes if a slip was added, subtracted, multiplied or divided in."""
+    scaled = [right * slip / earlier, right * earlier / slip] if earlier and slip else []
+    return [right + slip - earlier, right - slip + earlier, *scaled]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import lru_cache
 from itertools import combinations
 from numbers import Real
@@ -37,16 +37,22 @@ class Mistake:
         diagnosis: What to tell a learner who made it.
         section: What to reread, such as ``'chapter 3, "Two kinds of family"'``.
         value: The answer that the mistake leads to, as a function of the givens.
+        points: In an assignment, the marks that it earns all the same.
     """
 
     name: str
     diagnosis: str
     section: str = ""
     value: Value = None
+    points: float = 0
 
     def giving(self, value: Value, *, saying: str = "", see: str = "") -> Mistake:
         """Return the same mistake as it shows itself in another problem, reworded if need be."""
-        return Mistake(self.name, saying or self.diagnosis, see or self.section, value)
+        return Mistake(self.name, saying or self.diagnosis, see or self.section, value, self.points)
+
+    def worth(self, points: float) -> Mistake:
+        """Return the same mistake, earning so many of its part's marks."""
+        return replace(self, points=points)
 
 
 @dataclass(frozen=True)
@@ -118,23 +124,32 @@ class Problem:
             )
         error = float(apply(self.standard_error, givens))
         exact = error > 0 or (form.is_exact(answer) and self.tolerance == THREE_FIGURES)
+        data = self._data(answer, form)
         key = {
-            "form": form.as_json(),
-            "answer": self._data(answer, form),
+            "form": form.suited_to(data).as_json(),
+            "answer": data,
             "relative": 0 if exact else self.tolerance,
             "absolute": STANDARD_ERRORS * error,
-            "mistakes": [
-                {
-                    "name": mistake.name,
-                    "diagnosis": mistake.diagnosis,
-                    "section": mistake.section,
-                    "value": self._data(apply(mistake.value, givens), form),
-                }
-                for mistake in apply(self.mistakes, givens)
-            ],
+            "mistakes": [self._frozen(x, form, givens) for x in apply(self.mistakes, givens)],
         }
         self._keep_apart(key, already_set)
-        return key | {"shown": form.as_key(answer, key)}
+        return key | {"shown": form.describe(data)} | form.for_marker(answer, data)
+
+    def _frozen(self, mistake: Mistake, form: Form, givens: Givens) -> Json:
+        if not 0 <= mistake.points <= self.points:
+            raise ValueError(
+                f"In problem {self.id}, {mistake.name!r} is worth {mistake.points}, but must be "
+                f"worth 0 to {self.points}."
+            )
+        data = self._data(value := apply(mistake.value, givens), form)
+        return {
+            "name": mistake.name,
+            "diagnosis": mistake.diagnosis,
+            "section": mistake.section,
+            "value": data,
+            **form.for_marker(value, data),
+            **({"share": mistake.points / self.points} if mistake.points else {}),
+        }
 
     def known_answers(self, givens: Givens) -> list[Value]:
         """Return the right answer, followed by each mistake's."""

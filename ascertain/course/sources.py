@@ -24,7 +24,6 @@ _HEADING = re.compile(
     r"## (?P<number>\d+(?:\.\d+)?)\.? (?P<title>.+?)(?: \((?P<level>[\w -]+)\))? *\n"
 )
 _PRIVATE_TAG = re.compile("remove|hide|solution|answer|private", re.IGNORECASE).search
-_STUB = "...  # YOUR ANSWER"
 
 
 @dataclass
@@ -41,7 +40,7 @@ class Exercise:
 def read_source(path: Path, *, as_typed: bool = False) -> tuple[list[Cell], list[Exercise]]:
     """Return the introduction and the exercises. This runs the author's code.
 
-    ``as_typed`` leaves comments and folded blocks in the text, as manifests in format 1 have it.
+    ``as_typed`` leaves comments and folded blocks in the text, as an old hand-out had them.
     """
     if path.suffix.lower() not in (".md", ".ipynb"):
         raise ValueError(f"{path} is not a source. Give a MyST .md file, or an .ipynb notebook.")
@@ -68,7 +67,7 @@ def read_source(path: Path, *, as_typed: bool = False) -> tuple[list[Cell], list
                 current.question += [x for x in [public(cell, path)] if x["source"]]
             else:
                 current.explanation.append(cell["source"])
-        elif _checked_names(cell["source"]):
+        elif checked_names(cell["source"]):
             current.answer_cells.append(cell["source"])
             in_question = False
         else:
@@ -165,47 +164,14 @@ def _require_sound(sections: list[Exercise], path: Path) -> None:
                 raise ValueError(f"{where} asks {label} below a code cell, where it is private.")
 
 
-def _is_check(statement: ast.stmt) -> bool:
+def is_check(statement: ast.stmt) -> bool:
     call = statement.value if isinstance(statement, ast.Expr) else None
     return isinstance(call, ast.Call) and getattr(call.func, "id", "") == "check"
 
 
-def _checked_names(source: str) -> list[str]:
+def checked_names(source: str) -> list[str]:
     statements: list[Any] = _parsed(source).body
-    return [ast.unparse(each.value.args[-1]) for each in statements if _is_check(each)]
-
-
-def blank_cell(source: str) -> str:
-    """Strip an answer cell with nbgrader, leaving ``...`` for each thing that it checks."""
-    from nbformat import from_dict
-    from nbgrader.preprocessors import ClearSolutions
-
-    stripper = ClearSolutions(code_stub={"python": _STUB}, enforce_metadata=False)
-    try:
-        stripped = stripper.preprocess_cell(from_dict(code(source)), {"language": "python"}, 0)[
-            0
-        ].source
-        statements = ast.parse(stripped).body
-    except (RuntimeError, SyntaxError) as error:
-        raise ValueError(f"The solution markers do not pair up ({error}) in:\n{source}") from None
-    names = _checked_names(stripped)
-    commented = "#" in stripped.replace(_STUB, "")
-    only_names = names and all(map(str.isidentifier, names))
-    if commented or not only_names or not all(map(_is_empty, statements)):
-        raise ValueError(
-            "This cell would give its answer away. Put all but check(id, name) and a function's "
-            f"first line between ### BEGIN SOLUTION and ### END SOLUTION:\n{source}"
-        )
-    functions = {each.name for each in statements if isinstance(each, ast.FunctionDef)}
-    blanks = [f"{name} = {_STUB}" for name in names if name not in functions]
-    lines = [line for line in stripped.splitlines() if line != _STUB]
-    return "\n".join([*blanks, *(line.replace(_STUB, f"return {_STUB}") for line in lines)])
-
-
-def _is_empty(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.FunctionDef):
-        return all(map(_is_empty, statement.body))
-    return _is_check(statement) or ast.unparse(statement) == "..."
+    return [ast.unparse(each.value.args[-1]) for each in statements if is_check(each)]
 
 
 def written_cell(call: str, id: str) -> str:

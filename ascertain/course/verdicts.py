@@ -68,8 +68,7 @@ def cases(key: Json) -> Iterator[tuple[Answers, Verdict]]:
     yield form.around(key["answer"], key), Verdict("right")
     known = []
     for mistake in key["mistakes"]:
-        reread = f" Reread {mistake['section']}." if mistake["section"] else ""
-        verdict = Verdict("wrong", mistake["diagnosis"] + reread, mistake["name"])
+        verdict = Verdict("wrong", diagnosis(mistake), mistake["name"])
         known.append((mistake["value"], verdict))
         yield form.around(mistake["value"], key), verdict
     if isinstance(form, Numeric) and all(0 <= wanted <= 1 for wanted in key["answer"]):
@@ -81,6 +80,10 @@ def cases(key: Json) -> Iterator[tuple[Answers, Verdict]]:
     for region, name, message in form.slips(key):
         yield region, Verdict("wrong", message, name)
     yield EVERYWHERE, Verdict("wrong", NO_KNOWN_MISTAKE)
+
+
+def diagnosis(mistake: Json) -> str:
+    return f"{mistake['diagnosis']}" + f" Reread {mistake['section']}." * bool(mistake["section"])
 
 
 def matches(answer: Data, target: Data, key: Json, slack: float = 1) -> bool:

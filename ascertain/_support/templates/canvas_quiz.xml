@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 {# Canvas takes every number or word that an item lists to be a right answer. So known mistakes are
-   listed only among options, and otherwise go in the feedback for any wrong answer. #}
+   listed only among options, and otherwise go in the feedback for any wrong answer. Students can
+   be shown any feedback, so model answers are left to the key. #}
 {% set kinds = {"number": "numerical", "options": "multiple_choice", "typed": "short_answer", "essay": "essay"} %}
 {% macro field(label, entry) %}<qtimetadatafield><fieldlabel>{{ label }}</fieldlabel><fieldentry>{{ entry }}</fieldentry></qtimetadatafield>{% endmacro %}
 {% macro html(text) %}<material><mattext texttype="text/html">{{ text | forceescape }}</mattext></material>{% endmacro %}
@@ -16,7 +17,7 @@
 <selection_ordering><selection><selection_number>1</selection_number><selection_extension><points_per_item>{{ items[0].points }}</points_per_item></selection_extension></selection></selection_ordering>
 {% for item in items %}
 {% set ask = item.ask %}
-{% set right = ask.answers | selectattr("is_right") | list %}
+{% set right = ask.answers | selectattr("share", "eq", 1) | list %}
 {% set mistakes = ask.answers | selectattr("feedback") | list %}
 <item ident="{{ pool }}_{{ loop.index }}" title="{{ name }}, variant {{ loop.index }}">
 <itemmetadata><qtimetadata>{{ field("question_type", kinds[ask.kind] ~ "_question") }}{{ field("points_possible", item.points) }}</qtimetadata></itemmetadata>
@@ -40,11 +41,11 @@
 {% endif %}
 {% endfor %}
 {% if ask.kind == "essay" %}
-<respcondition continue="No"><conditionvar><other/></conditionvar>{{ shown("general") }}</respcondition>
+<respcondition continue="No"><conditionvar><other/></conditionvar></respcondition>
 {% else %}
 <respcondition continue="No"><conditionvar>
 {% if ask.kind == "number" %}
-<vargte respident="response1">{{ right[0].value - right[0].margin }}</vargte><varlte respident="response1">{{ right[0].value + right[0].margin }}</varlte>
+<vargte respident="response1">{{ (right[0].value - right[0].margin) | round(4) }}</vargte><varlte respident="response1">{{ (right[0].value + right[0].margin) | round(4) }}</varlte>
 {% elif ask.kind == "options" %}
 <varequal respident="response1">{{ 1001 + ask.answers.index(right[0]) }}</varequal>
 {% else %}
@@ -56,12 +57,10 @@
 {% endif %}
 {% endif %}
 </resprocessing>
-{% if ask.kind == "essay" %}
-{{ feedback("general", right[0].value | e) }}
-{% elif ask.kind == "options" %}
+{% if ask.kind == "options" %}
 {% for answer in ask.answers %}{% if answer.feedback %}{{ feedback(1000 + loop.index, answer.feedback | e) }}{% endif %}{% endfor %}
 {% elif mistakes %}
-{% set notes %}{% for answer in (mistakes if ask.kind == "number" else mistakes | unique(attribute="feedback")) %}<p>If you got {{ "%.3g" % answer.value if ask.kind == "number" else answer.value }}: {{ answer.feedback }}</p>{% endfor %}{% endset %}
+{% set notes %}{% for answer in (mistakes if ask.kind == "number" else mistakes | unique(attribute="feedback")) %}<p>If you got {{ "%g" % answer.value if ask.kind == "number" else answer.value }}: {{ answer.feedback }}</p>{% endfor %}{% endset %}
 {{ feedback("general_incorrect", notes) }}
 {% endif %}
 </item>

@@ -63,9 +63,17 @@ class Form(ABC):
         """Return the answers that match a target."""
         return Region.at(self.as_numbers(target))
 
-    def request(self) -> str:
-        """Say what to give."""
+    def suited_to(self, answer: Data) -> Form:
+        """Return the form in which to ask for this right answer."""
+        return self
+
+    def request(self, key: Json) -> str:
+        """Say what to give in a notebook."""
         return self.asked_as
+
+    def request_on_paper(self, key: Json) -> str:
+        """Say what to write on the line, if the question's own words do not."""
+        return ""
 
     @staticmethod
     def describe(data: Data) -> str:
@@ -76,9 +84,9 @@ class Form(ABC):
         """Write an answer as its author did, or return nothing if its data say it as well."""
         return ""
 
-    def as_key(self, value: Value, key: Json) -> str:
-        """Write the right answer for a person to read."""
-        return self.describe(key["answer"])
+    def for_marker(self, value: Value, data: Data) -> dict[str, str]:
+        """Write a key or a mistake as "shown" text, and as "tex", where its data would not do."""
+        return {}
 
     def is_exact(self, value: Value) -> bool:
         """Say whether this right answer leaves no room for rounding."""

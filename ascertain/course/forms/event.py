@@ -52,8 +52,15 @@ class Event(Form):
     def as_written(self, value: Value) -> str:
         return f"{value!r}: {value.words}" if isinstance(value, Rule) else source_of(value)
 
-    def as_key(self, value: Value, key: Json) -> str:
-        return value.words if isinstance(value, Rule) else self.describe(key["answer"])
+    def request_on_paper(self, key: Json) -> str:
+        return "in words, or as a list of patterns"
+
+    def for_marker(self, value: Value, data: Data) -> dict[str, str]:
+        if not isinstance(value, Rule):
+            return {}
+        return {
+            "shown": re.sub("persons|people", "children", value.words).replace("person", "child")
+        }
 
     @property
     def patterns(self) -> list[str]:

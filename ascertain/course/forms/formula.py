@@ -65,17 +65,20 @@ class Formula(Numeric):
     def as_written(self, value: Value) -> str:
         return source_of(value) if inspect.isfunction(value) else str(value)
 
-    def as_key(self, value: Value, key: Json) -> str:
-        if not inspect.isfunction(value):
-            return str(value)
+    def request_on_paper(self, key: Json) -> str:
+        return "as a formula"
+
+    def for_marker(self, value: Value, data: Data) -> dict[str, str]:
         import sympy as sp
 
-        # Most functions are plain arithmetic, and give their formula when passed symbols.
-        with suppress(Exception):
-            formula = value(*sp.symbols(self.names))
-            if self.matches(self.read(formula) or [], key["answer"], key):
-                return str(formula)
-        return self.describe(key["answer"])
+        if inspect.isfunction(value):
+            # Most functions are plain arithmetic, and give their formula when passed symbols.
+            with suppress(Exception):
+                formula = value(*sp.symbols(self.names))
+                if self.matches(self.read(formula) or [], data, {"relative": 1e-6, "absolute": 0}):
+                    return self.for_marker(formula, data)
+            return {}
+        return _printed(value) if isinstance(value, sp.Expr) else {"shown": str(value)}
 
     def slips(self, key: Json) -> Iterator[Slip]:
         right = self.around(key["answer"], key)
@@ -107,14 +110,16 @@ class Formula(Numeric):
         return ""
 
     def doubt(self, answer: Data, keys: Sequence[Json], key: Json, *, is_right: bool) -> str:
-        if is_right or not _lacks_variables(answer, key):
+        if is_right or not len(set(answer)) == 1 < len(set(key["answer"])):
             return ""
         return "This is one number and not a formula. A symbol may have been given a value."
 
 
-def _lacks_variables(answer: Data, key: Json) -> bool:
-    """Say whether a formula is the same at every point, when the right one is not."""
-    return len(set(answer)) == 1 < len(set(key["answer"]))
+@lru_cache(maxsize=4096)
+def _printed(expression: Value) -> dict[str, str]:
+    import sympy as sp
+
+    return {"shown": str(expression), "tex": sp.latex(expression)}
 
 
 def _unwrapped(value: Value) -> Value:

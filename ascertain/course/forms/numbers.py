@@ -19,6 +19,7 @@ from ascertain.methods.fitting import Fit
 # The most that rounding to three significant figures can change a number.
 THREE_FIGURES = 0.005
 _NEARLY = 0.05
+_ABOVE_ONE = "It is above 1. No probability can be, so if this is one, check your denominator."
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,11 @@ class Numeric(Form):
             ranges[place] = wanted - allowed, wanted + allowed
         return Region(ranges)
 
+    def figures(self, key: Json) -> int:
+        """Return how many significant figures are sure to be within the tolerance."""
+        shares = (key["relative"] + key["absolute"] / abs(x) for x in key["answer"] if x)
+        return max([3, *(math.ceil(1 - math.log10(2 * x) - 1e-9) for x in shares if x)])
+
 
 @dataclass(frozen=True)
 class Numbers(Numeric):
@@ -72,8 +78,12 @@ class Numbers(Numeric):
             raise UnreadableAnswer(f"{self.count} numbers are wanted, in a list or a tuple.")
         return list(map(read_number, values))
 
-    def request(self) -> str:
-        return "a number" if self.count == 1 else f"{self.count} numbers"
+    def request(self, key: Json) -> str:
+        count = "a number" if self.count == 1 else f"{self.count} numbers"
+        return ", ".join(filter(None, [count, self.request_on_paper(key)]))
+
+    def request_on_paper(self, key: Json) -> str:
+        return f"to {self.figures(key)} significant figures" * (self.figures(key) > 3)
 
     def is_exact(self, value: Value) -> bool:
         """Go by the type, since a probability that happens to be 1.0 is not a count."""
@@ -88,6 +98,8 @@ class Numbers(Numeric):
             yield rounded, "Too few figures", "Nearly. Give three significant figures."
         nearly = f"It is within {_NEARLY:.0%}. Check the method, and round only at the end."
         yield self.around(right, key | {"relative": _NEARLY}), "", nearly
+        for place in (place for place, wanted in enumerate(right) if 0 < wanted < 1):
+            yield Region({place: (math.nextafter(1, 2), math.inf)}), "", _ABOVE_ONE
 
     def doubt(self, answer: Data, keys: Sequence[Json], key: Json, *, is_right: bool) -> str:
         """A count that was frozen as a decimal has a tolerance, which lets 473 pass for 471."""

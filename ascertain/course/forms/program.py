@@ -13,6 +13,11 @@ from ascertain._support.parameters import Value
 from ascertain.course.forms.base import Data, Form, Json, Slip, UnreadableAnswer, source_of
 
 _MOST_NUMBERS = 10_000
+_FROM_A_GAP = "Any arithmetic on a missing value gives nan. Only np.isnan can detect one."
+_FROM_0 = (
+    "Look for a division by 0, or a logarithm of 0 or less. A very small chance can be rounded to "
+    "0, so if you divide inside a sum, ask whether the division should come last."
+)
 
 
 class _Results(NamedTuple):
@@ -35,15 +40,10 @@ class _Results(NamedTuple):
         return next(self.misses(results), None) is None
 
 
-class _FirstMiss(NamedTuple):
-    """The answers whose first wrong result passes a test of the case's number and the result."""
+class _Passing(NamedTuple):
+    """The answers that pass a test."""
 
-    right: _Results
-    test: Callable[[int, Any], bool]
-
-    def holds(self, results: Sequence[Any], /) -> bool:
-        case = next(self.right.misses(results))
-        return self.test(case, results[case])
+    holds: Callable[[Sequence[Any]], bool]
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ class Program(Form):
         results = []
         for case in self.cases:
             try:
-                result = self._call(value, case)
+                with np.errstate(all="ignore"):  # An inf or a nan is explained below.
+                    result = self._call(value, case)
             except Exception as error:
                 raise UnreadableAnswer(
                     f"{self._given(case)}, it stops with {type(error).__name__}: {error}"
@@ -95,9 +96,9 @@ class Program(Form):
                 "list of them needs no inner brackets."
             )
         if not np.isfinite(numbers).all():
+            cause = _FROM_A_GAP if np.isnan(numbers).any() and "nan" in _as_text(case) else _FROM_0
             raise UnreadableAnswer(
-                f"{self._given(case)}, it returns {_as_text(numbers.tolist()):.60}. Look for a "
-                "division by 0, or for a missing value. Only np.isnan can detect one of those."
+                f"{self._given(case)}, it returns {_as_text(numbers.tolist()):.60}. {cause}"
             )
         if self.any_order and numbers.ndim:
             return sorted(numbers.tolist())
@@ -122,29 +123,24 @@ class Program(Form):
         return self.around(target, key, slack).holds(answer)
 
     def slips(self, key: Json) -> Iterator[Slip]:
-        """A function may have several faults. Explain the one that shows first, if it is known."""
-        right = self.around(key["answer"], key)
-
-        def like(results: Data, change: Callable[[Any], Any] = lambda x: x) -> _FirstMiss:
-            return _FirstMiss(
-                right, lambda n, x: right._replace(wanted=[change(results[n])]).holds([change(x)])
-            )
-
-        for mistake in key["mistakes"]:
-            yield like(mistake["value"]), mistake["name"], mistake["diagnosis"]
-        in_order = like(key["answer"], lambda x: np.sort(x, axis=None))
-        yield in_order, "", "These are the right numbers, in another order."
-        is_rounded = _FirstMiss(
-            right, lambda n, x: any(np.round(key["answer"][n], d).tolist() == x for d in (2, 3, 4))
-        )
-        yield is_rounded, "", "Do not round the result."
+        right = key["answer"]
+        in_order = self.around([np.sort(x, axis=None) for x in right], key)
+        is_shuffled = _Passing(lambda found: in_order.holds([np.sort(x, axis=None) for x in found]))
+        yield is_shuffled, "", "These are the right numbers, in another order."
+        for places in (2, 3, 4, 5, 6):
+            yield self.around([np.round(x, places) for x in right], key), "", "Do not round."
 
     def evidence(self, answer: Data, key: Json) -> str:
-        case = next(self.around(key["answer"], key).misses(answer))
+        """Show the smallest case that fails, or else one whose result is impossible."""
+        misses = list(self.around(key["answer"], key).misses(answer))
+        wanted = np.concatenate([np.ravel(x) for x in key["answer"]])
+        are_chances = np.all((wanted >= 0) & (wanted <= 1)) and np.any(wanted % 1)
+        too_high = [n for n in misses if are_chances and np.any(np.greater(answer[n], 1 + 1e-9))]
+        case = (too_high or misses)[0]
         return (
-            f"{self._given(self.cases[case])}, it returns {_as_text(answer[case])}, "
-            f"and should return {_as_text(key['answer'][case])}."
-        )
+            f"{self._given(self.cases[case])}, it returns {_as_text(answer[case])}, and should "
+            f"return {_as_text(key['answer'][case])}."
+        ) + " No probability can be above 1." * bool(too_high)
 
     @staticmethod
     def describe(data: Data) -> str:
@@ -165,5 +161,5 @@ def _as_text(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_as_text, value))}]"
     if isinstance(value, float):
-        return f"{value:.4g}"
+        return f"{value:.6g}"
     return "nan" if value is None else str(value)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ascertain._support.parameters import Value
 from ascertain.course.forms.base import Data, Form, Json, Slip, UnreadableAnswer
@@ -15,9 +15,20 @@ MAX_CHARACTERS = 10_000
 
 @dataclass(frozen=True)
 class Choice(Form):
+    """With ``several``, the student is asked for all the letters that apply."""
+
     letters: str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+    several: bool = field(default=False, compare=False)
     kind = "choice"
-    asked_as = "a letter, in quotation marks"
+
+    def suited_to(self, answer: Data) -> Form:
+        return Choice(self.letters, self.several or len(answer) > 1)
+
+    def request(self, key: Json) -> str:
+        return f"{self.request_on_paper(key)}, in quotation marks"
+
+    def request_on_paper(self, key: Json) -> str:
+        return "all the letters that apply" if self.several else "a letter"
 
     def _read(self, value: Value) -> Data:
         parts = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
@@ -32,7 +43,7 @@ class Choice(Form):
         return [int(letter in data) for letter in self.letters]
 
     def slips(self, key: Json) -> Iterator[Slip]:
-        for place, is_in in enumerate(self.as_numbers(key["answer"]) if key["answer"][1:] else []):
+        for place, is_in in enumerate(self.as_numbers(key["answer"]) if self.several else []):
             words = f"Think again about option {self.letters[place]}."
             yield Region({place: (1 - is_in, 1 - is_in)}), "", words
 

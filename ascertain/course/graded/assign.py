@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ascertain._support.parameters import as_count
 from ascertain._support.saving import replacing_together
-from ascertain.course.forms import Form, Json, form_of
+from ascertain.course.forms import Json, form_of
 from ascertain.course.graded.choosing import chosen, name_of
 from ascertain.course.graded.manifest import MANIFEST_FORMAT, write_manifest
 from ascertain.course.graded.privacy import keep_out_of_git
@@ -47,10 +48,6 @@ def assign(
     install_from: str,
 ) -> tuple[Path, Path]:
     """Write the notebook and the manifest, and return their paths."""
-    if not 1 <= variants <= MAX_VARIANTS:
-        raise ValueError(
-            f"The number of variants is {variants}, but must be 1 to {MAX_VARIANTS:,}."
-        )
     name = name_of(sources)
     notebook, private = folder / f"{name}.ipynb", folder / f"{name}.private.json"
     if notebook.resolve() in map(Path.resolve, sources):
@@ -84,6 +81,7 @@ def new_manifest(
     variants: int,
     seed: int | None,
 ) -> Json:
+    as_count(variants, "The number of variants", MAX_VARIANTS)
     texts = [cell["source"] for cell in introduction if cell["cell_type"] == "markdown"]
     if found := PLACEHOLDER.search("\n".join([*texts, *(each.title for each in exercises)])):
         raise ValueError(
@@ -125,7 +123,7 @@ def _public(manifest: Json) -> Json:
                 {
                     "values": variant["values"],
                     "data": variant["data"],
-                    "forms": {id: key["form"] for id, key in variant["keys"].items()},
+                    "forms": {id: _to_read(key["form"]) for id, key in variant["keys"].items()},
                 }
                 for variant in exercise["variants"]
             ],
@@ -133,6 +131,11 @@ def _public(manifest: Json) -> Json:
         for number, exercise in manifest["exercises"].items()
     }
     return {"format": FORMAT, "id": manifest["id"], "exercises": exercises}
+
+
+def _to_read(form: Json) -> Json:
+    """Leave out what only the asking needs, which a student's older package would not know."""
+    return {name: value for name, value in form.items() if name != "several"}
 
 
 def handout_cells(
@@ -158,12 +161,9 @@ def handout_cells(
             lines = (f'{name} = question_data("{number}")["{name}"]' for name in variant["data"])
             yield code("\n".join(lines))
         yield from (cell for cell in exercise.question if cell["cell_type"] == "code")
-        for problem in exercise.problems:
-            yield code(
-                _answer_cell(
-                    problem.id, problem.points, form_of(variant["keys"][problem.id]["form"])
-                )
-            )
+        yield from (
+            code(_answer_cell(x.id, x.points, variant["keys"][x.id])) for x in exercise.problems
+        )
     yield markdown("## Receipt")
     yield code("receipt()")
 
@@ -172,9 +172,9 @@ def _marks(points: float) -> str:
     return "1 mark" if points == 1 else f"{points:g} marks"
 
 
-def _answer_cell(id: str, points: float, form: Form) -> str:
-    label = f"# {id}, for {_marks(points)}"
+def _answer_cell(id: str, points: float, key: Json) -> str:
+    label, form = f"# {id}, for {_marks(points)}", form_of(key["form"])
     if form.is_written:
         return f"{label}\n{written_cell('record', id)}"
     name = f"answer_{id.replace('.', '_')}"
-    return f'{label}: {form.request()}\n{name} = ...\nrecord("{id}", {name})'
+    return f'{label}: {form.request(key)}\n{name} = ...\nrecord("{id}", {name})'

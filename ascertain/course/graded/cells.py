@@ -19,11 +19,13 @@ from ascertain.course.forms import Choice, Json, Numbers, Words
 
 _RECORDED = re.compile(r"""^[ \t]*record\(\s*["'](\d[\w.]*)["']""", re.MULTILINE)
 _ASSIGNED = re.compile(r"^answer_(\d\w*) *=(?!=)", re.MULTILINE)
+_CROSSED = re.compile(r"""^record\(\s*["'](\d[\w.]*)["'],\s*answer_(\d\w*)\s*\)""", re.MULTILINE)
 _QUESTION = re.compile(
     r"""question\(["']([\d.]+)["']\)|## ([\d.]+)\. .*\(\S+ marks?\)|## Receipt"""
 )
 _OUR_COMMENTS = re.compile(
-    r"^# (\S+, for \S+ marks?(: (a number|\d+ numbers|a .*(function|patterns|marks)))?"
+    r"^# (\S+, for \S+ marks?"
+    r"(: (a number|\d+ numbers|a.*(function|patterns|marks|figures)))?"
     r"|Write between the triple quotation marks\.)$",
     re.MULTILINE,
 )
@@ -40,6 +42,7 @@ class SavedCell(NamedTuple):
     is_code: bool
     source: str
     is_ours: bool
+    pictures: tuple[str, ...]
 
 
 def fingerprint(source: str) -> str:
@@ -117,24 +120,37 @@ def with_changed_working(cells: list[SavedCell], records: Mapping[str, Json]) ->
     return changed
 
 
-def remarks(cells: list[SavedCell]) -> dict[str, str]:
-    """Return the student's own text cells under each question. Under "" are those under none."""
+def crossed(source: str) -> dict[str, str]:
+    """Name the parts that a copied cell mixes up, as in record("1a", answer_1b), and say how."""
+    found, assigned = {}, _ASSIGNED.findall(source)
+    for id, name in _CROSSED.findall(source):
+        names = [name] if name in assigned else [name, *assigned]
+        if others := {each.replace("_", ".") for each in names} - {id}:
+            doubt = f"The cell that records {id} has the answer to {min(others)} in it."
+            found |= dict.fromkeys([id, *others], doubt)
+    return found
+
+
+def additions(cells: list[SavedCell]) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """Return the student's own text and pictures under each question, or under "" for none."""
     # Above the id, only its cell's id tells a student's text from the author's introduction.
-    found, question = defaultdict(list), None
+    texts, pictures, question = defaultdict(list), defaultdict(list), None
     has_ids = any(cell.is_ours for cell in cells)
     for cell in cells:
         text = cell.source.strip()
         if heading := _QUESTION.match(text):
             question, text = heading[1] or heading[2] or "", text[heading.end() :].strip()
         if recorded := _RECORDED.search(text):
-            question = question_of(recorded[1])
+            question, text = question_of(recorded[1]), ""
         elif cell.is_code and text.startswith(("STUDENT_ID", "receipt(")):
-            question = ""
+            question, text = "", ""
         elif cell.is_code and (cell.is_ours or not _ONLY_WORDS(text)):
-            continue
-        elif text and (question is not None or (has_ids and not cell.is_ours)):
-            found[question or ""].append(text)
-    return {question: "\n\n".join(texts) for question, texts in found.items()}
+            text = ""
+        if question is not None or (has_ids and not cell.is_ours):
+            texts[question or ""] += [text] * bool(text)
+            pictures[question or ""] += cell.pictures
+    remarks = {question: "\n\n".join(each) for question, each in texts.items() if each}
+    return remarks, {question: names for question, names in pictures.items() if names}
 
 
 def question_of(part: str) -> str:

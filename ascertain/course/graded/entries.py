@@ -1,40 +1,131 @@
-"""What the instructor has entered in the sheet of marks, and whose answer each entry is for."""
+"""What the instructor has entered in the sheet of marks, and which answer each entry is for."""
 
 from __future__ import annotations
 
+import hashlib
+import json
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ascertain.course.graded.owners import IGNORE
-from ascertain.course.graded.records import normal_id
-from ascertain.course.graded.results import Adjustment
-from ascertain.course.graded.workbook import Row, Workbook
+from ascertain.course.graded.results import EXCUSED, OK, Adjustment, Part
+from ascertain.course.graded.workbook import Row
 
 TOTAL, ADJUST, FILE = "total", "adjust", "file"
-_ENTRY = ("Mark", "Comment")
 _NUMBER = r"(\d+\.?\d*|\.\d+)"
 
 
-def shown(mark: object) -> str:
-    return f"{mark:g}" if isinstance(mark, int | float) else str(mark or "")
-
-
 class Ref(NamedTuple):
-    """Which answer a row was written for, in which file, and its automatic mark at the time."""
+    """What a row was last written for, which it keeps in its Ref cell.
 
-    digest: str
-    file: str
-    automatic: str
-    history: str
+    Attributes:
+        answer: A digest of the answer. In a row that the instructor added, it is empty.
+        file: The ref of the submission.
+        automatic: The automatic mark.
+        out_of: The maximum, which a mark that is entered in the row is taken to be out of.
+        basis: What such a mark rests on. If that changes, the mark is queried.
+        typed: The mark that had been entered.
+        queried: A mark that was queried, and has not yet been entered again.
+    """
+
+    answer: str = ""
+    file: str = ""
+    automatic: float | None = None
+    out_of: float | None = None
+    basis: Sequence[Any] = ()
+    typed: float | None = None
+    queried: float | None = None
+
+    @classmethod
+    def of(cls, row: Row) -> Ref:
+        try:
+            return cls(*json.loads(row["Ref"]))
+        except (ValueError, TypeError):
+            return cls()
+
+    def __str__(self) -> str:
+        return json.dumps(self, separators=(",", ":"))
 
 
-def ref_of(row: Row) -> Ref:
-    """Split a Ref, which is digest@file/automatic/history. Format 1 had no file or history."""
-    first, automatic, history = [*str(row.values.get("Ref", "")).split("/", 2), "", ""][:3]
-    digest, _, file = first.partition("@")
-    return Ref(digest, file, automatic, history)
+def digest(text: object) -> str:
+    return hashlib.sha256(str(text).encode()).hexdigest()[:8]
+
+
+def identity(part: Part) -> object:
+    """Return what makes this answer the same one from one grading to the next."""
+    value = part.record.get("value")
+    return part.answer if value is None else value, part.also, part.record.get("variant")
+
+
+@dataclass(eq=False)
+class Entry:
+    """A row of the sheet, with the mark and the comment in it."""
+
+    row: Row
+    ref: Ref
+    mark: float | str | None = None
+    comment: str = ""
+
+    @property
+    def is_empty(self) -> bool:
+        return self.mark is None and not self.comment
+
+    def reviewed(self, now: Ref) -> Ref:
+        """Query the mark if what it rested on has changed, unless the automatic mark agrees."""
+        if (
+            self.mark is None
+            and self.ref.queried != now.automatic
+            and self.ref.answer == now.answer
+        ):
+            return now._replace(queried=self.ref.queried)
+        if not isinstance(self.mark, float):
+            return now
+        # To mark a part for the first time while typing a total does not outdate that total.
+        is_new, pairs = self.mark != self.ref.typed, zip(self.ref.basis, now.basis, strict=False)
+        has_changed = any(x != y and not (is_new and x is None) for x, y in pairs)
+        if (has_changed and self.mark != now.automatic) or self.mark > (now.out_of or 0):
+            queried, self.mark = self.mark, None
+            self.row.write({"Mark": None})
+            return now._replace(queried=queried)
+        return now._replace(typed=self.mark)
+
+
+def read_entry(row: Row, where: str, most: dict[str, float]) -> Entry:
+    """``most`` has the maximum for each part, and for the total."""
+    entry, part = Entry(row, Ref.of(row), row["Mark"], str(row["Comment"] or "")), part_of(row)
+    if part not in (*most, ADJUST, FILE) or row["Student"] is None:
+        if any(row[x] is not None and row.cell(x).data_type != "f" for x in ("Mark", "Comment")):
+            raise ValueError(f"{where} has an entry, but is not a student's row. Move or clear it.")
+        return Entry(row, entry.ref)
+    if entry.comment and row.cell("Comment").data_type == "f":
+        raise ValueError(f"{where}: students see the Comment, so it cannot be a formula.")
+    if entry.mark is None:
+        return entry
+    text, limit = _plain(entry.mark), entry.ref.out_of or most.get(part, 0)
+    if part == FILE:
+        entry.mark = IGNORE if text == IGNORE else str(entry.mark).strip().removesuffix(".0")
+    elif part == ADJUST and as_adjustment(text):
+        entry.mark = text
+    elif part == TOTAL and text in (EXCUSED, "excuse", "ex"):
+        entry.mark = EXCUSED
+    elif text == OK and (part == TOTAL or entry.ref.basis[:1] not in ((), [], [None])):
+        entry.mark = OK
+    elif part != ADJUST and re.fullmatch(_NUMBER, text) and float(text) <= limit:
+        entry.mark = float(text)
+    else:
+        wanted = "such as -2, or a percentage such as -10%" * (part == ADJUST)
+        wanted = wanted or f"from 0 to {limit:g}" + f", {OK} or {EXCUSED}" * (part == TOTAL)
+        raise ValueError(
+            f"{where}: the mark for {row['Student']}, {part} is {entry.mark!r}, but must be a "
+            f"number {wanted}. Nothing has been changed."
+        )
+    return entry
+
+
+def part_of(row: Row) -> str:
+    return str(row["Part"] or "").strip()
 
 
 def as_adjustment(text: object) -> Adjustment | None:
@@ -44,112 +135,3 @@ def as_adjustment(text: object) -> Adjustment | None:
 
 def _plain(mark: object) -> str:
     return str(mark).strip().lower().replace(",", ".").replace("\N{MINUS SIGN}", "-")
-
-
-class Entries:
-    """The rows of the old sheet. Each entry is handed out once, and the rest are kept."""
-
-    def __init__(self, workbook: Workbook, name: str, most: dict[str, float]) -> None:
-        self._workbook, self._most = workbook, most
-        self._index: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-        self._replaced: set[Row] = set()
-        for row in workbook.rows:
-            values, where = row.values, f"{name}, row {row.place}"
-            part, automatic = str(values.get("Part", "")).strip(), ref_of(row).automatic
-            is_ours = "/" in str(values.get("Ref")) and workbook.has_column("Automatic")
-            if is_ours and shown(values.get("Automatic")) != automatic:
-                raise ValueError(
-                    f"{where}: the Automatic column has been changed. Put it back to "
-                    f"{automatic or 'blank'}, and enter your mark in the Mark column."
-                )
-            if values.keys() & {*_ENTRY}:
-                if part not in (*most, ADJUST, FILE) or "Student" not in values:
-                    raise ValueError(
-                        f"{where} has an entry, but is not a student's row. Move or clear it."
-                    )
-                if workbook.has_formula(row, "Comment"):
-                    raise ValueError(
-                        f"{where}: students see the Comment, so it cannot be a formula."
-                    )
-                if "Mark" in values:
-                    values["Mark"] = self._mark(part, values, where)
-            if part == FILE:
-                self._index[FILE, ref_of(row).digest].append(row)
-            elif part:
-                self._index[part, "id", normal_id(str(values.get("Student", "")))].append(row)
-                self._index[part, "file", ref_of(row).file or str(values.get("File"))].append(row)
-            else:
-                self._index["", _topic(values.get("Answer", ""))].append(row)
-
-    def _mark(self, part: str, values: dict[str, Any], where: str) -> float | str:
-        text = _plain(values["Mark"])
-        if part == FILE:
-            return IGNORE if text == IGNORE else str(values["Mark"]).strip().removesuffix(".0")
-        if part == ADJUST:
-            if adjustment := as_adjustment(text):
-                return str(adjustment) if adjustment.is_percentage else adjustment.amount
-            wanted = "a number such as -2, or a percentage such as -10%"
-        elif part == TOTAL and text == "ok":
-            return text
-        elif re.fullmatch(_NUMBER, text) and float(text) <= self._most[part]:
-            return float(text)
-        else:
-            wanted = f"a number from 0 to {self._most[part]:g}"
-        raise ValueError(
-            f"{where}: the mark for {values['Student']}, {part} is {values['Mark']!r}, but must be "
-            f"{wanted}. Nothing has been changed."
-        )
-
-    @property
-    def owners(self) -> dict[str, str]:
-        """The id that was entered for each file, by the file's ref."""
-        files = (row for row in self._workbook.rows if row.values.get("Part") == FILE)
-        return {ref_of(row).digest: row.values["Mark"] for row in files if "Mark" in row.values}
-
-    @property
-    def files(self) -> set[str]:
-        return {str(row.values["File"]) for row in self._workbook.rows if "File" in row.values}
-
-    def of_students(self, part: str, ids: Iterable[str]) -> list[Row]:
-        rows = {row for id in ids for row in self._index.get((part, "id", normal_id(id)), [])}
-        return sorted(rows, key=lambda row: row.place)
-
-    def on_file(self, part: str, file: str) -> list[Row]:
-        """``file`` is a submission's ref, or for rows in format 1 its name."""
-        return self._index.get((part, "file", file), [])
-
-    def of_file(self, ref: str) -> list[Row]:
-        return self._index.get((FILE, ref), [])
-
-    def heading(self, text: str) -> Row:
-        return Row({"Answer": text}, self.take_place(self._index.get(("", _topic(text)), [])))
-
-    def take_place(self, rows: list[Row]) -> int:
-        """Return the place of the first row whose notes and extra cells are still unclaimed."""
-        for row in rows:
-            if row not in self._replaced:
-                self._replaced.add(row)
-                return row.place
-        return 0
-
-    @staticmethod
-    def take_entry(rows: list[Row]) -> tuple[dict[str, Any], Row | None]:
-        """Remove the first mark or comment in these rows. Return it, and the row that it was in."""
-        for row in rows:
-            if entry := {name: row.values.pop(name) for name in _ENTRY if name in row.values}:
-                return entry, row
-        return {}, None
-
-    def leftovers(self) -> list[Row]:
-        """Return the old rows that hold something of the instructor's which no new row has."""
-        own = {row.place for row in self._workbook.rows if "Ref" not in row.values}
-        in_use = self._workbook.places_in_use | own
-        return [
-            Row(row.values, 0 if row in self._replaced else row.place)
-            for row in self._workbook.rows
-            if row.values.keys() & {*_ENTRY} or (row not in self._replaced and row.place in in_use)
-        ]
-
-
-def _topic(heading: object) -> str:
-    return str(heading).split(". ")[0]

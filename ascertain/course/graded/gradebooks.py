@@ -16,6 +16,7 @@ from ascertain.course.graded.students import Student
 
 GRADEBOOKS = ["gradebook.csv", "canvas.csv", "moodle.csv", "moodle-worksheet.csv"]
 _NEVER = "-"  # Moodle's mark for a grade that has not been modified.
+_EXCUSED = "EX"  # Canvas's word for it.
 _ON_LATENESS = ["Late", "Adjustment"]
 
 Cell = str | float | None
@@ -28,7 +29,7 @@ def earlier_totals(folder: Path) -> dict[str, float]:
         table = read_table(folder / "gradebook.csv", {"student", "total"}, at_least=2)
         for _, cells in table.rows:
             row = dict(zip(table.headings, cells, strict=False))
-            if row.get("total"):
+            if row.get("total") not in (None, "", _EXCUSED):
                 totals[unguarded(row["student"])] = float(row["total"].replace(",", "."))
     return totals
 
@@ -51,7 +52,7 @@ def write_gradebooks(
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title],
         [
             ["Points Possible", "", "", "", "", points_of(manifest)],
-            *([r.student.name, *known, "", r.total] for r, known in canvas if any(known)),
+            *([r.student.name, *known, "", _total(r)] for r, known in canvas if any(known)),
         ],
     )
 
@@ -78,12 +79,21 @@ def write_gradebooks(
             for r in in_moodle
         ]
         _write(folder / "moodle-worksheet.csv", worksheet_headings, rows)
+    if excused := [result.student.label for result in results if result.is_excused]:
+        notices.append(
+            f"Excused: {', '.join(excused)}. Canvas is told so. In Moodle, edit each one's grade "
+            "and tick Excluded."
+        )
     if zeros := [result.student.label for result in in_moodle if result.total == 0]:
         notices.append(
             "Some versions of Moodle skip a grade of 0 in moodle-worksheet.csv. After uploading "
             f"it, enter 0 by hand for any of these who have no grade: {', '.join(zeros)}."
         )
     return notices
+
+
+def _total(result: Result) -> Cell:
+    return _EXCUSED if result.is_excused else result.total
 
 
 def _full_row(result: Result, ids: list[str]) -> list[Cell]:
@@ -93,7 +103,7 @@ def _full_row(result: Result, ids: list[str]) -> list[Cell]:
     return [
         student.keys[0],
         student.name,
-        result.total,
+        _total(result),
         result.out_of,
         *(shown[id].mark if id in shown else None for id in ids),
         " ".join(result.flags),

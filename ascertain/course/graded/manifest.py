@@ -6,9 +6,9 @@ import json
 from pathlib import Path
 
 from ascertain.course.forms import Json
+from ascertain.course.graded.migration import upgraded_manifest
 
-# Format 1 has no seed, no digest of the handout, and no rulings on parts.
-MANIFEST_FORMAT = 2
+MANIFEST_FORMAT = 3
 
 
 def read_manifest(path: Path) -> Json:
@@ -21,7 +21,7 @@ def read_manifest(path: Path) -> Json:
         ) from None
     if version > MANIFEST_FORMAT:
         raise ValueError(f"{path} was written by a newer ascertain. Upgrade the package.")
-    return manifest
+    return upgraded_manifest(manifest) | {"format": MANIFEST_FORMAT}
 
 
 def write_manifest(path: Path, manifest: Json) -> None:
@@ -30,10 +30,11 @@ def write_manifest(path: Path, manifest: Json) -> None:
 
 
 def parts_of(manifest: Json) -> dict[str, Json]:
-    exercises = manifest["exercises"].values()
-    return {id: part for exercise in exercises for id, part in exercise["parts"].items()}
+    """Return each part as its source set it, but for what the instructor has since ``ruled``."""
+    parts = (pair for each in manifest["exercises"].values() for pair in each["parts"].items())
+    return {id: {"ruling": "", "shares": {}} | part | part.get("ruled", {}) for id, part in parts}
 
 
 def points_of(manifest: Json) -> float:
     parts = parts_of(manifest).values()
-    return float(sum(part["points"] for part in parts if part.get("ruling") != "dropped"))
+    return float(sum(part["points"] for part in parts if part["ruling"] != "dropped"))

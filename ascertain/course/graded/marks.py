@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ascertain._support.text import printable
-from ascertain.course.follow import followed
-from ascertain.course.forms import Data, Json, form_of
+from ascertain.course.follow import carried, followed
+from ascertain.course.forms import Data, Json, Numbers, form_of
 from ascertain.course.graded.manifest import parts_of, points_of
 from ascertain.course.graded.records import variant_of
 from ascertain.course.graded.results import Part, Result
@@ -18,32 +18,36 @@ def mark(student: Student, manifest: Json) -> Result:
     result, work = Result(student, points_of(manifest)), student.work
     if work.assignment != manifest["id"]:
         return result
-    asked = parts_of(manifest)
+    asked, pictures = parts_of(manifest), student.pictures
     for number, exercise in manifest["exercises"].items():
         index = variant_of(manifest["id"], work.student, number, len(exercise["variants"]))
         variant = result.variants[number] = exercise["variants"][index]
-        answers: dict[str, Data] = {}
+        earlier: dict[str, Part] = {}
         for id, key in variant["keys"].items():
-            record = work.answers.get(id, {})
-            part = Part(id, asked[id]["points"], key, record, asked[id].get("ruling", ""))
-            part.answer = _text(record.get("typed", ""))
-            part.flag, result.parts[id] = _fault(record, index, key), part
-            if not part.flag and record.get("value") is not None:
-                answers[id] = record["value"]
-                _mark_part(part, answers, result.parts)
-                part.flag = _doubt(part, [each["keys"][id] for each in exercise["variants"]])
+            record, is_written = work.answers.get(id, {}), bool(asked[id]["look_for"])
+            part = Part(id, asked[id]["points"], key, record, asked[id]["ruling"])
+            part.answer, part.flag = _text(record.get("typed", "")), _fault(record, index, key)
+            part.value = None if part.flag else record.get("value")
+            _follow(part, earlier)
+            if part.value is not None:
+                _mark_answer(part, part.value, asked[id]["shares"])
+                keys = [each["keys"][id] for each in exercise["variants"]]
+                part.flag = _doubt(part, keys) or _doubt_about_a_slip(part, earlier)
+            elif not part.flag:
+                part.share = 0
             texts = [work.unrecorded.get(id, "")]
-            if id not in answers or part.verdict.outcome == "written":
-                texts.append(work.remarks_on(id, is_written=bool(asked[id]["look_for"])))
+            if part.value is None or is_written:
+                texts.append(work.remarks_on(id, is_written=is_written))
+                part.pictures = [*pictures.get(number, []), *pictures.get("", [])]
             part.also = "\n\n".join(filter(None, texts))[:_LONGEST_TEXT]
             if id in work.unrecorded:
                 part.flag = "The cell was filled in or changed, but not run again."
-            elif part.also and id not in answers and not part.flag:
-                part.flag = "Nothing was recorded, but there is text in another cell."
-            if part.flag:
-                part.automatic = None
-            elif id not in answers:
-                part.automatic = 0
+            elif part.value is None and not part.flag and (part.also or part.pictures):
+                there = "a picture" if part.pictures else "text in another cell"
+                part.flag = f"Nothing was recorded, but there is {there}."
+            elif part.value is None and not part.flag:
+                part.flag = _text(record.get("doubt", ""))
+            result.parts[id] = earlier[id] = part
     if _fits_other_variants(result, manifest):
         student.flags.append(
             "Most answers are right for other variants than this id's. The id may have been "
@@ -68,22 +72,46 @@ def _fault(record: Json, variant: int, key: Json) -> str:
     return ""
 
 
-def _mark_part(part: Part, answers: dict[str, Data], parts: dict[str, Part]) -> None:
-    answer, key = answers[part.id], part.key
+def _follow(part: Part, earlier: dict[str, Part]) -> None:
+    """Work out what the student's own earlier answers lead to. A blank one is passed through."""
+    if follows := part.key.get("follows"):
+        used = [earlier[id] for id in follows["parts"]]
+        given = [each.led_to if each.value is None else each.value for each in used]
+        if None not in given:
+            part.led_to = followed(follows, given, [each.key for each in used])  # type: ignore[arg-type]
+        part.has_slip_behind = any(each.is_wrong or each.has_slip_behind for each in used)
+
+
+def _mark_answer(part: Part, answer: Data, shares: dict[str, float]) -> None:
+    """``shares`` has the credit that the instructor has ruled for some mistakes, by name."""
     part.answer = part.answer or printable(part.form.describe(answer))
-    part.verdict = compare(answer, key)
+    part.verdict, slipped = compare(answer, part.key), part.has_slip_behind
     if part.verdict.outcome == "written":
         return
-    follows = key.get("follows")
-    if not part.verdict and follows and all(id in answers for id in follows["parts"]):
-        ids = follows["parts"]
-        target = followed(follows, [answers[id] for id in ids], [parts[id].key for id in ids])
-        slipped = not all(parts[id].verdict for id in ids)
-        # The student may have carried more digits forward than they recorded.
-        if target is not None and matches(answer, target, key, slack=1 + slipped):
-            part.follows_through = slipped
-            part.verdict = part.verdict if slipped else Verdict("right")
-    part.automatic = part.points if part.verdict or part.follows_through else 0
+    # The student may have carried more digits forward than they recorded.
+    if not part.verdict and part.led_to and matches(answer, part.led_to, part.key, 1 + slipped):
+        part.follows_through = slipped
+        part.verdict = part.verdict if slipped else Verdict("right")
+    shares = {x["name"]: x.get("share", 0) for x in part.key["mistakes"]} | shares
+    part.share = 1 if part.verdict or part.follows_through else shares.get(part.verdict.mistake, 0)
+
+
+def _doubt_about_a_slip(part: Part, earlier: dict[str, Part]) -> str:
+    """Catch a slip that may have been carried forward in a way that the key does not follow."""
+    if not part.is_wrong or part.follows_through or part.verdict.mistake:
+        return ""
+    follows = part.key.get("follows", {"parts": []})
+    for slip in (each for each in earlier.values() if each.is_wrong):
+        if slip.id in follows["parts"]:
+            may_follow = "cases" in follows and part.led_to is None
+        else:
+            may_follow = part.form == slip.form == Numbers(1) and any(
+                matches(part.record["value"], [each], part.key, slack=2)
+                for each in carried(*part.key["answer"], *slip.key["answer"], *slip.record["value"])
+            )
+        if may_follow:
+            return f"This may follow from the wrong answer to {slip.id}."
+    return ""
 
 
 def _doubt(part: Part, keys: list[Json]) -> str:
@@ -94,7 +122,7 @@ def _doubt(part: Part, keys: list[Json]) -> str:
     if "doubt" in record and not part.verdict:
         first = record.get("first_variant")
         if type(first) is not int or first not in range(len(keys)) or part.form.is_written:
-            return _text(record["doubt"])
+            return printable(str(record["doubt"]))[:_LONGEST_TEXT]
         is_right = part.form == form_of(keys[first]["form"]) and compare(answer, keys[first])
         return f"{_text(record['doubt'])} For that one it is {'right' if is_right else 'wrong'}."
     if part.verdict.mistake:

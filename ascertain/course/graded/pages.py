@@ -2,44 +2,28 @@
 
 from __future__ import annotations
 
-import json
 import re
 import statistics
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from html import unescape
 from pathlib import Path
 
-from markdown_it import MarkdownIt
+from markupsafe import Markup
 
 from ascertain._support.html import render
 from ascertain.course.forms import Json
 from ascertain.course.graded.manifest import parts_of, points_of
 from ascertain.course.graded.results import Result
-from ascertain.course.graded.wording import filled
+from ascertain.course.graded.scheme import written
+from ascertain.course.graded.wording import data_of, filled
+from ascertain.course.markup import as_html, as_line
 from ascertain.course.notebooks import as_text, markdown
 
 # A label, a share of the full width, and the text beside it.
 Bar = tuple[str, float, str]
 _LONGEST_NAME = 200  # bytes
-
-
-class QuestionMarkdown(MarkdownIt):
-    def validateLink(self, url: str) -> bool:
-        """Allow a question's own pictures in SVG too. In an img element they run no scripts."""
-        return url.startswith("data:image/") or super().validateLink(url)
-
-
-as_html = lru_cache(maxsize=2_000)(
-    QuestionMarkdown("commonmark", {"html": False}).enable("table").render
-)
-
-
-def data_of(variant: Json) -> str:
-    """Write a question's data as the student's variables."""
-    lines = (f"{name} = {json.dumps(x, ensure_ascii=False)}" for name, x in variant["data"].items())
-    return "\n".join(lines)
 
 
 def write_feedback(
@@ -69,6 +53,10 @@ def write_feedback(
 def _as_notebook(body: str) -> str:
     # A Markdown cell survives being run. On one line, none of its HTML is read as Markdown.
     kept = re.sub(r"(?s)<pre>.*?</pre>", lambda block: block[0].replace("\n", "<br>"), body)
+    # Jupyter strips MathML, and sets TeX itself.
+    kept = re.sub(
+        r'(?s)<math [^>]*alttext="([^"]*)".*?</math>', lambda x: f"${unescape(x[1])}$", kept
+    )
     return as_text([markdown(kept.replace("\n", " ").strip())])
 
 
@@ -76,7 +64,7 @@ def _feedback(result: Result, manifest: Json, withhold_answers: bool) -> str:
     questions = []
     for number, variant in result.variants.items():
         exercise = manifest["exercises"][number]
-        text = as_html(filled(exercise["text"], variant["values"]))
+        text = _set(filled(exercise["text"], variant["values"]), as_html)
         questions.append((number, exercise, text, data_of(variant)))
     return render(
         "feedback",
@@ -84,12 +72,22 @@ def _feedback(result: Result, manifest: Json, withhold_answers: bool) -> str:
         result=result,
         questions=questions,
         withhold_answers=withhold_answers,
+        as_line=_set,
+        written=written,
     )
+
+
+def _set(text: str, setter: Callable[[str], Markup] = as_line) -> str:
+    """TeX that only a notebook can set must not hold up the marks, so it is shown as typed."""
+    try:
+        return setter(text)
+    except ValueError:
+        return text
 
 
 def write_summary(folder: Path, results: list[Result], manifest: Json) -> None:
     """This page is for showing to the class, so it names nobody."""
-    marked = [result for result in results if result.parts and not result.is_held]
+    marked = [x for x in results if x.parts and not (x.is_held or x.is_excused)]
     totals = [result.total for result in results if result.total is not None]
     page = render(
         "summary",
@@ -97,7 +95,8 @@ def write_summary(folder: Path, results: list[Result], manifest: Json) -> None:
         totals=totals,
         median=statistics.median(totals or [0]),
         out_of=points_of(manifest),
-        n_students=len(results),
+        n_students=sum(not result.is_excused for result in results),
+        is_marked=all(x.total is not None for x in marked),
         n_marked=len(marked),
         mistakes=list(_common_mistakes(marked)),
         means=list(_mean_marks(marked, manifest)),
@@ -120,7 +119,11 @@ def _common_mistakes(results: list[Result]) -> Iterator[Bar]:
 
 def _mean_marks(results: list[Result], manifest: Json) -> Iterator[Bar]:
     for id, asked in parts_of(manifest).items():
-        marks = [mark for result in results if (mark := result.parts[id].mark) is not None]
-        mean = statistics.fmean(marks or [0])
-        text = f"{round(mean, 1):g} out of {asked['points']:g}" if marks else "not marked yet"
-        yield id, mean / (asked["points"] or 1), asked.get("ruling", text)
+        # An average of those marked so far would count every blank, and so be far too low.
+        marks = [x.parts[id].mark for x in results if x.total is None or x.earned is not None]
+        if not marks or None in marks:
+            yield id, 0, "Not marked yet"
+            continue
+        mean = sum(filter(None, marks)) / len(marks)
+        text = f"{round(mean, 1):g} out of {asked['points']:g}"
+        yield id, mean / (asked["points"] or 1), asked["ruling"] or text

@@ -14,16 +14,19 @@ from dataclasses import dataclass, field
 from typing import IO, Any
 
 from ascertain._support.text import printable
-from ascertain.course.forms import Json
+from ascertain.course.forms import Json, kind_of
 from ascertain.course.graded import cells
 
 # The version of the record lines, the packed questions and the choice of variant.
 FORMAT = 1
 MAX_BYTES = 25_000_000
+NOT_A_NOTEBOOK = "is damaged, or is not a notebook"
 
 _PREFIX = "ascertain-record "
 _TYPED_ID = re.compile(r"""^STUDENT_ID *= *["']([^"'\n]{1,100})""", re.MULTILINE)
 _LOST_WORKING = "A cell that this was worked out in has been changed, removed or redone since."
+# SVG is not among them, since it can hold a script.
+_PICTURE = re.compile("image/(png|jpe?g|gif|webp|heic)").fullmatch
 _FIELDS = {"assignment": str, "student": str, "problem": str, "variant": int, "time": int}
 
 
@@ -48,7 +51,8 @@ class SavedWork:
     """What one file holds. If it has a ``fault``, it holds no answers.
 
     ``unrecorded`` and ``remarks`` are what the student typed outside the records, by part and by
-    question. ``retyped_id`` is the id in the first cell, if the answers were given under another.
+    question. ``pictures`` has the names of those that they added, by question. ``retyped_id`` is
+    the id in the first cell, if the answers were given under another.
     """
 
     fault: str = ""
@@ -60,6 +64,7 @@ class SavedWork:
     notes: list[str] = field(default_factory=list)
     unrecorded: dict[str, str] = field(default_factory=dict)
     remarks: dict[str, str] = field(default_factory=dict)
+    pictures: dict[str, list[str]] = field(default_factory=dict)
     retyped_id: str = ""
 
     def remarks_on(self, part: str, *, is_written: bool) -> str:
@@ -81,14 +86,14 @@ def read_work(file: IO[bytes]) -> SavedWork:
         return SavedWork(f"is over the limit of {MAX_BYTES // 10**6} MB", is_notebook=False)
     try:
         stored = json.loads(content)["cells"]
-        lines = [line for cell in stored for line in _printed(cell).split("\n")]
+        printed = [list(_parsed(_printed(cell).split("\n"))) for cell in stored]
         saved = list(map(_saved, stored))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return SavedWork("is damaged, or is not a notebook", is_notebook=False)
-    records = list(_parsed(lines))
+        return SavedWork(NOT_A_NOTEBOOK, is_notebook=False)
+    records = [record for each in printed for record in each]
     if any(record["format"] > FORMAT for record in records):
         return SavedWork("was written by a newer ascertain: upgrade the package to read it")
-    answers = [r for r in records if all(type(r.get(k)) is kind for k, kind in _FIELDS.items())]
+    answers = list(filter(_is_an_answer, records))
     typed = _TYPED_ID.findall("\n".join(cell.source for cell in saved))
     if not answers:
         fault = "holds no answers: its outputs were cleared, or it was not run and then saved"
@@ -96,16 +101,62 @@ def read_work(file: IO[bytes]) -> SavedWork:
     work = _latest(answers, records)
     if typed and normal_id(work.student) not in map(normal_id, typed):
         work.retyped_id = typed[0]
-    work.unrecorded, work.remarks = cells.unrecorded(saved, answers), cells.remarks(saved)
+    work.unrecorded = cells.unrecorded(saved, answers)
+    work.remarks, work.pictures = cells.additions(saved)
     for id in cells.with_changed_working(saved, work.answers):
         if work.answers[id].get("value") is not None:
             work.answers[id].setdefault("doubt", _LOST_WORKING)
+    for cell, its_records in zip(saved, printed, strict=True):
+        doubts = cells.crossed(cell.source)
+        # The receipt's spare copies may be out of date, but an answer cell means what it says.
+        for rival in filter(_is_an_answer, its_records if "record(" in cell.source else []):
+            doubts |= _rivalry(rival, work)
+        for id in doubts.keys() & work.answers.keys():
+            work.answers[id].setdefault("doubt", doubts[id])
     return work
+
+
+def _is_an_answer(record: Json) -> bool:
+    return all(type(record.get(name)) is kind for name, kind in _FIELDS.items())
+
+
+def _rivalry(rival: Json, work: SavedWork) -> dict[str, str]:
+    id, value = rival["problem"], rival.get("value")
+    latest = work.answers.get(id, {})
+    if not isinstance(value, list) or value == latest.get("value") or not _is_own(rival, work):
+        return {}
+    other = rival.get("typed") or kind_of(rival).describe(value)
+    return {id: f"Two cells record this part, and the later counts. The earlier has: {other}"}
+
+
+def _is_own(record: Json, work: SavedWork) -> bool:
+    is_theirs = normal_id(printable(record["student"])[:100]) == normal_id(work.student)
+    return is_theirs and record["assignment"] == work.assignment
 
 
 def _saved(cell: Json) -> cells.SavedCell:
     source, is_ours = "".join(cell.get("source", "")), str(cell.get("id")).startswith("cell-")
-    return cells.SavedCell(cell.get("cell_type") == "code", printable(source), is_ours)
+    is_code = cell.get("cell_type") == "code"
+    return cells.SavedCell(is_code, printable(source), is_ours, tuple(_pictures(cell)))
+
+
+def pictures_in(notebook: bytes) -> dict[str, str]:
+    """Return each picture in base 64, under the name that its cell knows it by."""
+    return {x: y for cell in json.loads(notebook)["cells"] for x, y in _pictures(cell).items()}
+
+
+def _pictures(cell: Json) -> dict[str, str]:
+    """Jupyter attaches a picture, Colab puts it in the text, and code may display one."""
+    source = "".join(cell.get("source", ""))
+    shown = cell.get("outputs") or [] if re.search("Image|imread", source) else []
+    bundles = [*(cell.get("attachments") or {}).values(), *(x.get("data", {}) for x in shown)]
+    found = [(kind, "".join(x[kind])) for x in bundles for kind in x if _PICTURE(kind)]
+    found += re.findall(r"data:(image/\w+);base64,([\w+/=]+)", source)
+    return {
+        f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.{kind[6:]}": text
+        for kind, text in found
+        if _PICTURE(kind)
+    }
 
 
 def _printed(cell: Json) -> str:
@@ -127,14 +178,10 @@ def _parsed(lines: list[str]) -> Iterator[Json]:
 
 def _latest(answers: list[Json], records: list[Json]) -> SavedWork:
     """Go by when each answer was recorded, since cells can be copied and moved."""
-
-    def owner(record: Json) -> tuple[str, str]:
-        return record["assignment"], normal_id(record["student"])
-
     answers.sort(key=lambda record: record["time"])
     last = answers[-1]
     work = SavedWork(student=printable(last["student"])[:100], assignment=last["assignment"])
-    own = [record for record in answers if owner(record) == owner(last)]
+    own = [record for record in answers if _is_own(record, work)]
     if len(own) < len(answers):
         work.notes.append("Answers recorded earlier under another id or assignment were ignored.")
     changed = set()

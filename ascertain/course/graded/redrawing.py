@@ -9,9 +9,9 @@ from itertools import islice
 
 import numpy as np
 
+from ascertain._support.values import as_plain
 from ascertain.course.forms import Json
 from ascertain.course.graded.variants import MOST_DRAWS, shown, wording_of
-from ascertain.course.graded.wording import as_plain
 from ascertain.course.problems import Givens, IllPosed
 from ascertain.course.public import without_picture_data
 from ascertain.course.sources import Exercise
@@ -22,11 +22,14 @@ _FIRST_BATCH, _HOPEFUL_SHARE, _LONGEST_SEARCH = 5_000, 0.1, 500_000
 
 
 class Redrawing:
-    """A draw is known by what it shows. Each method returns every variant's givens, or none."""
+    """A search for the givens whose wording and data match those of each stored variant.
 
-    def __init__(self, exercise: Exercise, variants: list[Json], *, is_format_1: bool) -> None:
+    Each method returns every variant's givens, or an empty list if it cannot find them all.
+    """
+
+    def __init__(self, exercise: Exercise, variants: list[Json], *, as_typed: bool) -> None:
         self._draw, self._wording = exercise.problems[0].draw, wording_of(exercise)
-        self._variants, self._is_format_1 = variants, is_format_1
+        self._variants, self._as_typed = variants, as_typed
         self._wanted = list(map(_signature, variants))
 
     def replayed(self, rng: np.random.Generator) -> list[Givens]:
@@ -76,13 +79,13 @@ class Redrawing:
             except (IllPosed, FitWarning):
                 yield "", {}
                 continue
-            if self._is_format_1:
-                yield _signature(self._shown_in_format_1(givens)), givens
+            if self._as_typed:
+                yield _signature(self._shown_untidied(givens)), givens
             else:
                 self._wording.require_sound(givens)
                 yield _signature(shown(self._wording, givens)), self._wording.as_seen(givens)
 
-    def _shown_in_format_1(self, givens: Givens) -> Json:
+    def _shown_untidied(self, givens: Givens) -> Json:
         named = {name: givens.get(name) for name in self._variants[0]["values"]}
         values = {
             name: f"{x:.10g}" if isinstance(x, float) else str(x) for name, x in named.items()

@@ -1,278 +1,242 @@
-"""The one sheet in which the instructor enters marks: its blocks, and what each entry does."""
+"""The one sheet in which the instructor enters marks: its rows, and what each entry does."""
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from ascertain.course.forms import Json
+from ascertain.course.graded import migration
 from ascertain.course.graded.entries import (
     ADJUST,
     FILE,
     TOTAL,
-    Entries,
+    Entry,
+    Ref,
     as_adjustment,
-    ref_of,
-    shown,
+    digest,
+    identity,
+    part_of,
+    read_entry,
 )
 from ascertain.course.graded.manifest import parts_of
+from ascertain.course.graded.pictures import page_of
 from ascertain.course.graded.records import normal_id
-from ascertain.course.graded.results import Part, Result
+from ascertain.course.graded.results import EXCUSED, OK, Part, Result
 from ascertain.course.graded.students import Student
 from ascertain.course.graded.submissions import Submission
-from ascertain.course.graded.workbook import Row, Workbook
+from ascertain.course.graded.workbook import NOT_IN_USE, TO_DO, Workbook
 
-_TOTALS = (
-    'Totals. Enter "ok" to accept the marks of a flagged student, or a number to replace the whole '
-    "total. With no notebook to mark, it must be a number."
-)
-_ADJUSTMENTS = (
-    "Adjustments. Enter a penalty such as -2 or -10%, or a bonus such as +1. It is applied to the "
-    "total, whatever that becomes. For an extension, leave it blank."
-)
-_FILES = 'Files. To say whose a file is, enter their id. To leave it out, enter "ignore".'
-_KEPT = "Entries for answers that are not in this batch"
+_WHAT_TO_ENTER = {
+    TOTAL: "Enter ok to accept flagged marks, a total, or excused.",
+    ADJUST: "Enter a penalty such as -2 or -10%, or a bonus such as +1.",
+    FILE: "Enter the id of the file's owner, or ignore.",
+}
 
 
 class Sheet:
-    """Applies what was entered to the results, and gives every entry back when it is saved."""
+    """Applies what was entered to the results, and brings each row up to date where it stands."""
 
     def __init__(self, path: Path, manifest: Json) -> None:
-        self._name, self._manifest = path.name, manifest
-        self._most = {id: part["points"] for id, part in parts_of(manifest).items()}
-        self._most[TOTAL] = sum(self._most.values())
-        self._workbook = Workbook(path, manifest["id"])
-        self.entries = Entries(self._workbook, path.name, self._most)
-        self.notices: list[str] = []
+        self._name, self._parts = path.name, parts_of(manifest)
+        self.workbook = Workbook(path, manifest["id"])
+        migration.upgrade_rows(self.workbook.rows, self._parts)
+        most = {id: part["points"] for id, part in self._parts.items()}
+        most[TOTAL] = sum(most.values())
+        self._entries = [read_entry(x, self._where(x.number), most) for x in self.workbook.rows]
+        self._unclaimed = {x: None for x in self._entries if x.row["Student"] is not None}
+        self._index: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
         self._changed: dict[str, list[str]] = defaultdict(list)
-        self._current: set[str] = set()
-        self._keys: dict[Student, list[str]] = {}
-        self._holders: dict[str, Student] = {}
-        self._rows: list[Row] = []
+        self._rescaled: set[str] = set()
+        for entry in self._entries if "Automatic" not in self.workbook.absent else []:
+            if entry.ref.answer and _text(entry.row["Automatic"]) != _text(entry.ref.automatic):
+                raise ValueError(
+                    f"{self._where(entry.row.number)}: the Automatic column has been changed. Put "
+                    f"it back to {_text(entry.ref.automatic)}, and enter your mark under Mark."
+                )
 
-    def update(self, results: list[Result], files: list[Submission], *, has_roster: bool) -> None:
-        self._keys = {each.student: each.student.keys for each in results}
-        self._current = {normal_id(key) for keys in self._keys.values() for key in keys}
-        self._holders = {x.ref: each.student for each in results for x in each.student.submissions}
-        written, automatic = [*self._part_rows(results, True)], [*self._part_rows(results, False)]
-        flagged_first = sorted(results, key=lambda result: not result.student.flags)
-        heading = self.entries.heading
-        self._rows = [
-            *written,
-            heading(_TOTALS),
-            *(self._total_row(result, has_roster) for result in flagged_first),
-            heading(_ADJUSTMENTS),
-            *map(self._adjustment_row, sorted(results, key=lambda x: not x.student.lateness)),
-            heading(_FILES),
-            *self._file_rows(results, files),
-            *automatic,
-        ]
-        for id, students in self._changed.items():
-            self.notices.append(f"{id}: the automatic mark has changed for {', '.join(students)}.")
-        foot, unused = heading(_KEPT), self.entries.leftovers()
-        self._rows += [foot, *unused] if unused else []
-        entered = (row.values for row in unused if row.values.keys() & {"Mark", "Comment"})
-        if names := list(dict.fromkeys(str(values["Student"]) for values in entered)):
-            whose = ", ".join(names[:10]) + (" and others" if len(names) > 10 else "")
-            self.notices.append(
-                f"Entries for {whose} are not "
-                "in use: the answer or the flag has changed, or is not in this batch. They are "
-                f"kept at the foot of {self._name}, and will apply again if it returns."
-            )
+    def _where(self, number: int) -> str:
+        return f"{self._name}, row {number}"
 
-    def save(self, path: Path) -> None:
-        self._workbook.save(self._rows, path)
+    @property
+    def owners(self) -> dict[str, str]:
+        """The id that was entered for each file, by the file's ref."""
+        files = (entry for entry in self._entries if part_of(entry.row) == FILE)
+        return {entry.ref.file: str(entry.mark) for entry in files if entry.mark}
 
-    def _part_rows(self, results: list[Result], are_written: bool) -> Iterator[Row]:
-        for exercise in self._manifest["exercises"].values():
-            for id, asked in exercise["parts"].items():
-                if bool(asked["look_for"]) != are_written:
-                    continue
-                rubric = "".join(f"\n- {point}" for point in asked["look_for"])
-                text = "Marked automatically. Enter a mark to override."
-                text = f"{exercise['title']}\nA good answer will:{rubric}" if rubric else text
-                if ruling := asked.get("ruling"):
-                    text = f"This part is {ruling}, so marks entered here have no effect."
-                yield self.entries.heading(f"{id}. {text}")
-                yield from (self._part_row(x, x.parts[id]) for x in results if x.parts)
+    @property
+    def files(self) -> set[str]:
+        return {str(row["File"]) for row in self.workbook.rows if row["File"]}
 
-    def _part_row(self, result: Result, part: Part) -> Row:
-        digests = _digest("m", repr(_identity(part))), _digest("r", _as_in_format_1(part))
-        row, same, _ = self._row(result, part.id, digests, part.automatic)
-        if (
-            same
-            and "Ref" in same[0].values
-            and (was := ref_of(same[0]).automatic) != shown(part.automatic)
-        ):
-            change = f"{was or 'flagged'} to {shown(part.automatic) or 'flagged'}"
-            self._changed[part.id].append(f"{result.student.keys[0]} ({change})")
-        part.entered, part.comment = row.values.get("Mark"), str(row.values.get("Comment", ""))
-        also = part.also and f"Not recorded, but in the notebook:\n{part.also}"
-        row.values |= {
-            "Answer": "\n\n".join(filter(None, [part.answer, also])),
-            "Expected": part.expected,
-            "Diagnosis": part.flag
-            or ("Follow-through" if part.follows_through else part.verdict.mistake),
-        }
-        row.is_open = part.automatic is None and not part.ruling
-        return row
-
-    def _total_row(self, result: Result, has_roster: bool) -> Row:
-        student, parts = result.student, result.parts.values()
-        flags = " ".join(student.flags)
-        digests = (
-            _digest("m", repr(list(map(_identity, parts)))),
-            _digest("r", repr(list(map(_as_in_format_1, parts)))),
-        )
-        row, same, source = self._row(result, TOTAL, digests, result.earned, flags)
-        result.decision = row.values.get("Mark")
-        is_old = source is not None and ref_of(source).digest == digests[1]
-        if is_old and result.decision == "ok" and student.owner_in_doubt and not has_roster:
-            # Format 1 had no other way to say that two files are one student's.
-            student.submissions = [replace(x, is_placed=True) for x in student.submissions]
-            student.owner_in_doubt = False
-            student.notes.append(
-                "Your ok is taken to mean that all these files are theirs. If one is not, correct "
-                "its id under Files."
-            )
-        history = _check_history(result, ref_of(source or same[0]).history if same else "")
-        if isinstance(result.decision, float) and result.earned not in (None, result.decision):
-            student.notes.append(
-                f"The total entered is {result.decision:g}. The parts come to {result.earned:g}."
-            )
-        result.comments.append(str(row.values.get("Comment", "")))
-        to_do = [x for x in result.flags if x not in student.flags and x[0].isalpha()]
-        row.values |= {
-            "Answer": flags,
-            "Mark": result.decision,
-            "Out of": result.out_of,
-            "Diagnosis": " ".join(filter(None, [*to_do, *student.notes])),
-            "Ref": f"{row.values['Ref']}/{history}",
-        }
-        row.is_open = (bool(flags) and not student.owner_in_doubt) or result.lapsed is not None
-        return row
-
-    def _adjustment_row(self, result: Result) -> Row:
-        row, _, source = self._row(result, ADJUST, ("any",), None)
-        if source and self._is_under_another(source, result.student):
-            result.student.notes.append(
-                f"The adjustment entered under {source.values['Student']} has come with their file."
-            )
-        result.adjustment = as_adjustment(row.values.get("Mark"))
-        result.comments.append(str(row.values.get("Comment", "")))
-        row.values["Answer"] = result.student.lateness
-        return row
-
-    def _file_rows(self, results: list[Result], files: list[Submission]) -> Iterator[Row]:
-        holders = {x.ref: (each.student, x) for each in results for x in each.student.submissions}
-        rows = []
+    def update(self, results: list[Result], files: list[Submission], has_roster: bool) -> None:
+        migration.adopt_answers(self._entries, results, has_roster)
+        self._ids = {x.student: set(map(normal_id, x.student.keys)) for x in results}
+        self._everyone = {id for ids in self._ids.values() for id in ids}
+        self._holders = {x.ref: (y.student, x) for y in results for x in y.student.submissions}
+        for entry in self._unclaimed:
+            self._index[part_of(entry.row), "id", _id_in(entry)].append(entry)
+            self._index[part_of(entry.row), "file", entry.ref.file].append(entry)
+        for id in sorted(self._parts, key=lambda id: not self._parts[id]["look_for"]):
+            marked = [result for result in results if result.parts]
+            if self._parts[id]["look_for"]:  # The order of the rows gives no name away.
+                marked.sort(key=lambda result: digest([id, result.student.keys[0]]))
+            for result in marked:
+                self._update_part(result.student, result.parts[id])
+        for update in (self._update_total, self._update_adjustment):
+            for result in results:
+                update(result)
         for file in {each.ref: each for each in files}.values():
-            student, held = holders.get(file.ref, (None, file))
-            old = self.entries.of_file(file.ref)
-            values: dict[str, Any] = {
+            self._update_file(file)
+        for entry in (entry for entry in self._unclaimed if entry.ref.answer):
+            ref = str(entry.ref._replace(automatic=None))
+            entry.row.write({"Status": NOT_IN_USE, "Automatic": None, "Ref": ref})
+
+    def notices(self) -> Iterator[str]:
+        for id, students in self._changed.items():
+            yield f"{id}: the automatic mark has changed for {', '.join(students)}."
+        for id in sorted(self._rescaled):
+            yield f"{id} has a new maximum. The marks that you entered have been scaled to it."
+        if names := sorted({str(x.row["Student"]) for x in self._unclaimed if not x.is_empty}):
+            yield (
+                f"Entries for {', '.join(names[:10])}{' and others' * (len(names) > 10)} are not "
+                "in use: the answer or the flag has changed, or is not in this batch. They stay "
+                f"in {self._name}, and will apply again if it returns."
+            )
+
+    def _update_part(self, student: Student, part: Part) -> None:
+        answer = "m" + digest(identity(part))
+        entry = self._claim(student, part.id, lambda x: x.ref.answer in ("", answer))
+        was = entry.ref
+        if was.answer == answer and entry.row["Status"] != NOT_IN_USE:
+            change = _text(was.automatic, "flagged"), _text(part.automatic, "flagged")
+            if change[0] != change[1]:
+                self._changed[part.id].append(f"{student.keys[0]} ({' to '.join(change)})")
+        if isinstance(entry.mark, float) and was.out_of not in (None, 0, part.points):
+            entry.mark = min(round(entry.mark * part.points / (was.out_of or 1), 2), part.points)
+            entry.row.write({"Mark": entry.mark})
+            self._rescaled.add(part.id)
+        # A model answer may be reworded without casting doubt on the marks given beside it.
+        key = None if part.form.is_written else digest(part.expected)
+        basis = [part.share, key, digest(part.pictures)]
+        ref = entry.reviewed(Ref(answer, "", part.automatic, part.points, basis))
+        part.entered = part.by_key if entry.mark == OK else entry.mark  # type: ignore[assignment]
+        part.queried, part.comment = ref.queried, entry.comment
+        also = part.also and f"Not recorded, but in the notebook:\n{part.also}"
+        link = "There is a picture. Click to see it." * bool(part.pictures)
+        rubric = "".join(f"\n- {point}" for point in self._parts[part.id]["look_for"])
+        ruling = part.ruling and f"This part is {part.ruling}, so a mark here has no effect."
+        follows = "Follow-through" * part.follows_through
+        values = {
+            "Answer": "\n\n".join(filter(None, [part.answer, also, link])),
+            "Expected": part.expected + (rubric and f"\nA good answer will:{rubric}"),
+            "Diagnosis": ruling or part.query or part.flag or follows or part.verdict.mistake,
+        }
+        self._write(entry, part.id, student, ref, values, is_open=part.mark is None)
+        if link or entry.row.cell("Answer").hyperlink:
+            entry.row.cell("Answer").hyperlink = page_of(student) if link else None
+
+    def _update_total(self, result: Result) -> None:
+        student, flags = result.student, " ".join(result.student.flags)
+        answers = "m" + digest(list(map(identity, result.parts.values())))
+
+        def applies(entry: Entry) -> bool:
+            is_same = entry.ref.answer in ("", answers) or entry.mark == EXCUSED
+            accepts_flags = entry.mark != OK or flags in ("", entry.row["Answer"])
+            return is_same and accepts_flags and not self._is_anothers(entry, student)
+
+        entry = self._claim(student, TOTAL, applies)
+        basis = [*(part.mark for part in result.parts.values()), result.out_of]
+        ref = entry.reviewed(Ref(answers, "", result.earned, result.out_of, basis))
+        result.decision, result.queried = entry.mark, ref.queried
+        if isinstance(entry.mark, float) and result.earned not in (None, entry.mark):
+            student.notes.append(
+                f"The total entered is {entry.mark:g}. The parts come to {result.earned:g}."
+            )
+        result.comments.append(entry.comment)
+        to_do = [x for x in result.flags if x not in student.flags and x[0].isalpha()]
+        values = {"Answer": flags, "Diagnosis": " ".join([*to_do, *student.notes])}
+        is_open = not student.owner_in_doubt and any(x[0].isalpha() for x in result.flags)
+        self._write(entry, TOTAL, student, ref, values, is_open=is_open)
+
+    def _update_adjustment(self, result: Result) -> None:
+        student = result.student
+        entry = self._claim(student, ADJUST, lambda _: True)
+        if self._is_anothers(entry, student):
+            student.notes.append(
+                f"The adjustment entered under {entry.row['Student']} has come with their file."
+            )
+        result.adjustment = as_adjustment(entry.mark)
+        result.comments.append(entry.comment)
+        self._write(entry, ADJUST, student, Ref("any"), {"Answer": student.lateness})
+
+    def _update_file(self, file: Submission) -> None:
+        student, held = self._holders.get(file.ref, (None, file))
+        entry = self._take(self._index[FILE, "file", file.ref])
+        entry.row.write(
+            {
                 "Part": FILE,
                 "Student": student.keys[0] if student else "nobody",
                 "Name": student.name if student else "",
                 "Answer": f"{file.file}\nThe id typed in it: {file.work.student or 'none'}",
-                "Mark": student.keys[0] if student and held.is_placed else None,
+                "Mark": entry.mark or (student.keys[0] if student and held.is_placed else None),
+                "Status": TO_DO * bool(student and student.owner_in_doubt and not held.is_placed),
+                "Expected": _WHAT_TO_ENTER[FILE],
                 "File": file.file,
-                "Ref": file.ref,
+                "Ref": str(Ref("any", file.ref)),
             }
-            values |= self.entries.take_entry(old)[0]
-            is_open = bool(student and student.owner_in_doubt and not held.is_placed)
-            rows.append(Row(values, self.entries.take_place(old), is_open))
-        yield from sorted(rows, key=lambda row: not row.is_open)
-
-    def _row(
-        self,
-        result: Result,
-        id: str,
-        digests: tuple[str, ...],
-        automatic: float | None,
-        flags: str = "",
-    ) -> tuple[Row, list[Row], Row | None]:
-        """Start a student's row, with what was entered for this very answer and no other.
-
-        Also return the old rows for that answer, and the one that the entry came from.
-        """
-        student, chosen, entries = result.student, result.student.chosen, self.entries
-        theirs = self._old_rows(student, id)
-        same = [row for row in theirs if ref_of(row).digest in ("", *digests)]
-        if id == TOTAL:  # A decision about one student says nothing of another.
-            same = [row for row in same if not self._is_under_another(row, student)]
-        entry, source = entries.take_entry(
-            [
-                x
-                for x in same
-                if x.values.get("Mark") != "ok" or flags in ("", x.values.get("Answer"))
-            ]
         )
-        values = entry | {
-            "Part": id,
-            "Student": self._keys[student][0],
+
+    def _claim(self, student: Student, part: str, applies: Callable[[Entry], bool]) -> Entry:
+        """Find the student's row. It goes with the file that it was written for, or else the id.
+
+        A row whose entry does not apply is left as it is. One with no entry can be used again.
+        """
+        named = [x for id in self._ids[student] for x in self._index[part, "id", id]]
+        rows = [x for x in named if self._holders.get(x.ref.file, [student])[0] is student]
+        rows += [x for file in student.submissions for x in self._index[part, "file", file.ref]]
+        usable = [
+            x for x in rows if (not self._is_anothers(x, student) if x.is_empty else applies(x))
+        ]
+        return self._take(sorted(usable, key=lambda x: (x.is_empty, not applies(x), x.row.number)))
+
+    def _take(self, entries: list[Entry]) -> Entry:
+        for entry in (each for each in entries if each in self._unclaimed):
+            del self._unclaimed[entry]
+            return entry
+        return Entry(self.workbook.add_row(), Ref())
+
+    def _is_anothers(self, entry: Entry, student: Student) -> bool:
+        return _id_in(entry) in self._everyone and _id_in(entry) not in self._ids[student]
+
+    def _write(
+        self,
+        entry: Entry,
+        part: str,
+        student: Student,
+        ref: Ref,
+        values: Json,
+        is_open: bool = False,
+    ) -> None:
+        chosen = student.chosen
+        shared = {
+            "Part": part,
+            "Student": student.keys[0],
             "Name": student.name,
-            "Out of": self._most.get(id),
-            "Automatic": automatic,
+            "Out of": ref.out_of,
+            "Status": TO_DO * is_open,
+            "Automatic": ref.automatic,
+            "Expected": _WHAT_TO_ENTER.get(part),
             "File": chosen and chosen.file,
-            "Ref": f"{digests[0]}@{chosen.ref if chosen else ''}/{shown(automatic)}",
+            "Ref": str(ref._replace(file=chosen.ref if chosen else "")),
         }
-        return Row(values, entries.take_place(theirs)), same, source
-
-    def _old_rows(self, student: Student, id: str) -> list[Row]:
-        """A row goes with the file that it was written for, or failing that with the id."""
-        entries = self.entries
-        named = entries.of_students(id, self._keys[student])
-        rows = {row for row in named if self._holders.get(ref_of(row).file, student) is student}
-        rows |= {row for file in student.submissions for row in entries.on_file(id, file.ref)}
-        by_name = entries.on_file(id, student.chosen.file) if student.chosen else []
-        rows |= {row for row in by_name if not self._is_under_another(row, student)}
-        return sorted(rows, key=lambda row: row.place)
-
-    def _is_under_another(self, row: Row, student: Student) -> bool:
-        id = normal_id(str(row.values.get("Student")))
-        return id in self._current and id not in map(normal_id, self._keys[student])
+        entry.row.write(shared | values)
 
 
-def _check_history(result: Result, saved: str) -> str:
-    """Withdraw a typed total if a part has changed under it. Return the history for next time."""
-    marks = [*(part.mark for part in result.parts.values()), result.out_of]
-    try:
-        marks_then, typed_then, lapsed_then = json.loads(saved)
-    except (ValueError, TypeError):
-        marks_then, typed_then, lapsed_then = marks, None, None
-    if result.decision is None:
-        result.lapsed = lapsed_then
-    elif isinstance(result.decision, float) and result.decision != result.earned:
-        is_new = result.decision != typed_then
-        is_revised = is_new and (typed_then, lapsed_then) != (None, None)
-        # Marking a part for the first time while typing a total does not outdate the total.
-        pairs = zip(marks_then, marks, strict=False)
-        has_changed = any(x != y and not (is_new and x is None) for x, y in pairs)
-        if (has_changed and not is_revised) or result.decision > result.out_of:
-            result.decision, result.lapsed = None, result.decision
-    typed = result.decision if isinstance(result.decision, float) else None
-    return json.dumps([marks, typed, result.lapsed], separators=(",", ":"))
+def _id_in(entry: Entry) -> str:
+    return normal_id(str(entry.row["Student"]))
 
 
-def _identity(part: Part) -> object:
-    value = part.record.get("value")
-    return part.answer if value is None else value, part.also, part.record.get("variant")
-
-
-def _as_in_format_1(part: Part) -> str:
-    """Return the text by which a sheet in format 1 knew an answer."""
-    value = part.record.get("value")
-    if "typed" in part.record or not part.answer or not isinstance(value, list):
-        return part.answer
-    if not all(isinstance(each, float) for each in value) or not value:
-        return part.answer
-    return part.form.describe([f"{each:.4g}" for each in value])
-
-
-def _digest(prefix: str, text: str) -> str:
-    return prefix + hashlib.sha256(text.encode()).hexdigest()[:8]
+def _text(mark: Any, otherwise: str = "blank") -> str:
+    return f"{mark:g}" if isinstance(mark, int | float) else str(mark or otherwise)

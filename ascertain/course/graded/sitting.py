@@ -17,7 +17,7 @@ from pathlib import Path
 
 from ascertain._support.parameters import Value
 from ascertain.course.forms import Form, Json, UnreadableAnswer, form_of, kind_of
-from ascertain.course.graded.cells import cells_behind
+from ascertain.course.graded.cells import cells_behind, crossed
 from ascertain.course.graded.records import (
     FORMAT,
     SavedWork,
@@ -193,8 +193,9 @@ def _doubt(entry: Json, value: Value, form: Form, namespace: Mapping[str, Value]
     if _sitting.memory:
         with suppress(OSError):
             _sitting.memory.write_text(json.dumps(_sitting.first_given), encoding="utf-8")
-    if lost := form.lost_symbol(value, namespace):
-        return {"doubt": lost}
+    mixed_up = crossed("".join(namespace.get("_ih", [])[-1:])).get(entry["problem"])
+    if doubt := form.lost_symbol(value, namespace) or mixed_up:
+        return {"doubt": doubt}
     if index != entry["variant"]:
         doubt = "This answer was first given under another id, which has another question."
         return {"doubt": doubt, "first_variant": index}
@@ -211,7 +212,10 @@ def receipt() -> None:
         ...
     """
     _report(SavedWork(student=_sitting.student, answers=_sitting.records), list(_sitting.asked))
-    say("Now save the notebook. To check the saved file, run: ascertain verify FILE")
+    if sys.platform == "emscripten" or "google.colab" in sys.modules:
+        say("Now save the notebook, download it from the File menu, and hand in that .ipynb file.")
+    else:
+        say("Now save the notebook. To check the file, type in a terminal: ascertain verify FILE")
     print("\nA spare copy for the marker, in case a cell is lost:")
     _print_header()
     for entry in _sitting.records.values():

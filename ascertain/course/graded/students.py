@@ -48,6 +48,13 @@ class Student:
         return self.chosen.work if self.chosen else SavedWork()
 
     @property
+    def pictures(self) -> dict[str, list[str]]:
+        """Their names, by question. One that came as a file of its own is under no question."""
+        loose = [each.picture for each in self.submissions if each.picture]
+        own = self.work.pictures
+        return own | {"": own.get("", []) + loose} if loose else own
+
+    @property
     def sender(self) -> Sender | None:
         """A file that came later by another way does not take away the account to answer to."""
         senders = (each.sender for each in [self.chosen, *self.submissions] if each)
@@ -104,7 +111,8 @@ def check_files(student: Student, assignment: str, *, anyone_missing: bool) -> N
         is_extra = not work.is_notebook and not file.lower().endswith(".ipynb")
         is_other_id = normal_id(work.student) != normal_id(chosen.work.student)
         if is_extra and student.work.answers:
-            student.notes.append(f"{file} is not a notebook, and was ignored.")
+            fate = "is shown with their answers" if submission.picture else "was ignored"
+            student.notes.append(f"{file} is not a notebook, and {fate}.")
         elif is_extra:
             student.flags.append(f"{file} is not a notebook. Ask for the .ipynb file, unzipped.")
         elif work.fault:
@@ -144,7 +152,7 @@ def check_files(student: Student, assignment: str, *, anyone_missing: bool) -> N
 
 def _content(work: SavedWork) -> object:
     values = {id: record.get("value") for id, record in work.answers.items()}
-    return values, work.unrecorded, work.remarks
+    return values, work.unrecorded, work.remarks, work.pictures
 
 
 def check_ids(students: list[Student], *, roster_has_them: bool) -> None:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from ascertain._support.text import printable
-from ascertain.course.graded.records import SavedWork, normal_id, read_work
+from ascertain.course.graded.records import NOT_A_NOTEBOOK, SavedWork, normal_id, read_work
 
 MAX_FILES = 10_000
 
@@ -53,8 +53,15 @@ class Submission:
     sender: Sender | None
     work: SavedWork
     ref: str
+    open: Callable[[], IO[bytes]]
     is_placed: bool = False
     is_signed: bool = False
+
+    @property
+    def picture(self) -> str:
+        """The name under which the marker sees this file, if it is a photograph or a scan."""
+        found = re.search(r"\.(png|jpe?g|gif|webp|heic|pdf)$", self.file.lower())
+        return self.ref + found[0] if found and self.work.fault == NOT_A_NOTEBOOK else ""
 
 
 def read_submissions(
@@ -85,8 +92,8 @@ def _submission(name: str, opener: Callable[[], IO[bytes]]) -> Submission:
         work = SavedWork("cannot be read", is_notebook=False)
     sender = _sender(name)
     # An extension takes LATE out of a name, and the file is the same one.
-    identity = repr([name.replace("LATE_", ""), work.student, work.time])
-    return Submission(name, sender, work, hashlib.sha256(identity.encode()).hexdigest()[:8])
+    identity = repr([name.replace("LATE_", ""), work.student, work.time]).encode()
+    return Submission(name, sender, work, hashlib.sha256(identity).hexdigest()[:8], opener)
 
 
 def _without_lookalikes(submissions: list[Submission]) -> list[Submission]:

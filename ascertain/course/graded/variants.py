@@ -9,9 +9,10 @@ from functools import partial
 
 import numpy as np
 
+from ascertain._support.values import as_plain
 from ascertain.course.follow import followed
 from ascertain.course.forms import Json, form_of
-from ascertain.course.graded.wording import Wording, as_plain, data_given
+from ascertain.course.graded.wording import Wording, data_given
 from ascertain.course.problems import Givens, IllPosed, apply
 from ascertain.course.sources import Exercise
 from ascertain.course.verdicts import matches
@@ -52,7 +53,13 @@ def outline(exercise: Exercise) -> Json:
 
 def new_variants(exercise: Exercise, count: int, rng: np.random.Generator) -> list[Json]:
     wording = wording_of(exercise)
-    return [_variant(exercise, wording, rng) for _ in range(count)]
+    variants = [_variant(exercise, wording, rng) for _ in range(count)]
+    for id in variants[0]["keys"]:
+        # All are asked alike, or the asking would tell a student how many letters to give.
+        forms = [variant["keys"][id]["form"] for variant in variants]
+        for form in forms if any(each.get("several") for each in forms) else []:
+            form["several"] = True
+    return variants
 
 
 def _variant(exercise: Exercise, wording: Wording, rng: np.random.Generator) -> Json:

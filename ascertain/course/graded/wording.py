@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import math
 import re
 from base64 import b64encode
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from keyword import iskeyword
@@ -13,6 +13,7 @@ from keyword import iskeyword
 import numpy as np
 
 from ascertain._support.parameters import Value
+from ascertain._support.values import as_plain
 from ascertain.course.forms import Json
 from ascertain.course.problems import Givens
 from ascertain.course.public import without_code
@@ -34,9 +35,9 @@ def filled(template: str, values: Json) -> str:
     return PLACEHOLDER.sub(lambda placeholder: values.get(placeholder[1], placeholder[0]), template)
 
 
-def as_plain(value: Value) -> Value:
-    """Return what JSON would make of a value that may have NumPy's numbers in it."""
-    return json.loads(json.dumps(value, default=lambda array: array.tolist()))
+def data_of(variant: Json, names: Iterable[str] | None = None) -> str:
+    """Write a question's data as the student's variables."""
+    return "\n".join(f"{name} = {variant['data'][name]!r}" for name in names or variant["data"])
 
 
 def data_given(number: str, givens: Givens) -> Json:

@@ -1,29 +1,32 @@
-"""The workbook of marks as rows, written again so that notes and formulas move with their rows."""
+"""The workbook of marks, edited in place.
+
+No row or column is ever moved or removed, so the instructor's formulas, notes and layout need no
+care from us.
+"""
 
 from __future__ import annotations
 
-import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from copy import copy
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import openpyxl
-from openpyxl.formula.tokenizer import Tokenizer, TokenizerError
+from openpyxl.cell import MergedCell
 from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
 
-WIDTHS = {
+TO_DO, NOT_IN_USE = "To do", "Not in use"
+_WIDTHS = {
     "Part": 9,
     "Student": 14,
     "Name": 18,
     "Answer": 70,
-    "Mark": 7,
-    "Out of": 7,
+    "Mark": 9,
+    "Out of": 9,
+    "Status": 11,
     "Comment": 36,
-    "Automatic": 11,
+    "Automatic": 13,
     "Expected": 60,
     "Diagnosis": 40,
     "File": 30,
@@ -32,165 +35,98 @@ WIDTHS = {
 _SHEET = "Marks"
 _TALLEST_ROW = 409  # points, in Excel
 _TOP, _WRAPPED = Alignment(vertical="top"), Alignment(wrap_text=True, vertical="top")
-_TO_FILL, _HEADING = PatternFill("solid", fgColor="FFF4C2"), PatternFill("solid", fgColor="DCECF7")
-_RANGE = re.compile(r"(\$?[A-Z]{0,3}\$?)(\d+)(?::(\$?[A-Z]{0,3}\$?)(\d+))?", re.IGNORECASE)
+_YELLOW, _BLUE = PatternFill("solid", fgColor="FFF4C2"), PatternFill("solid", fgColor="DCECF7")
 
 
-@dataclass(eq=False)
 class Row:
-    """``place`` is the row of the old sheet whose notes and extra cells this one has, or 0."""
+    """One row of the sheet. Its cells are read and written by their headings."""
 
-    values: dict[str, Any]
-    place: int = 0
-    is_open: bool = False
+    def __init__(self, sheet: Any, number: int, columns: dict[str, int]) -> None:
+        self.number, self._sheet, self._columns = number, sheet, columns
+
+    def cell(self, name: str) -> Any:
+        return self._sheet.cell(self.number, self._columns[name])
+
+    def __getitem__(self, name: str) -> Any:
+        cell = self._sheet._cells.get((self.number, self._columns[name]))
+        if cell is None or cell.value is None or not str(cell.value).strip():
+            return None
+        is_percentage = name == "Mark" and cell.data_type == "n" and "%" in cell.number_format
+        return f"{100 * cell.value:g}%" if is_percentage else cell.value  # -10% is kept as -0.1
+
+    def write(self, values: dict[str, Any]) -> None:
+        """Change the cells that differ, but never one in which the instructor has a formula."""
+        for name, value in values.items():
+            if self[name] == (None if value == "" else value):
+                continue
+            cell = self.cell(name)
+            if cell.data_type == "f" or isinstance(cell, MergedCell):
+                continue
+            cell.value = None if value == "" else value
+            if value and isinstance(value, str):
+                cell.data_type = "s"  # or an answer that starts with = would be a formula
+                self._make_room(name, value)
+            if name == "Status":
+                self.cell("Mark").fill = _YELLOW if value == TO_DO else PatternFill()
+                if value == TO_DO:  # A filter may have hidden the row while it was settled.
+                    self._sheet.row_dimensions[self.number].hidden = False
+
+    def _make_room(self, name: str, text: str) -> None:
+        """Not every program makes a row tall enough for wrapped text by itself."""
+        lines = sum(len(line) // _WIDTHS[name] + 1 for line in text.split("\n"))
+        if lines > 1 and name != "Ref":
+            size = self._sheet.row_dimensions[self.number]
+            for each in self._columns if size.height is None else [name]:
+                self.cell(each).alignment = _TOP if each == "Ref" else _WRAPPED
+            size.height = min(max(size.height or 0, 15 * lines + 5), _TALLEST_ROW)
 
 
 class Workbook:
-    """``rows`` are those of the old sheet. ``places_in_use`` have a note or an extra cell, or are
-    named in a formula.
-    """
+    """``rows`` are those below the headings that hold anything."""
 
     def __init__(self, path: Path, assignment: str) -> None:
         try:
-            self._book = openpyxl.load_workbook(path) if path.exists() else openpyxl.Workbook()
+            self._book = openpyxl.load_workbook(path) if path.exists() else _new_book()
         except (KeyError, SyntaxError, zipfile.BadZipFile):
             raise ValueError(f"{path} is damaged. Restore it, or move it away.") from None
         if self._book.properties.title not in (None, "", assignment):
             raise ValueError(f"{path} holds another assignment's marks. Choose another --out.")
-        self._book.properties.title = assignment
-        names = self._book.sheetnames
-        self._old: Any = self._book[_SHEET if _SHEET in names else names[0]]
-        self._cells: dict[int, dict[int, Any]] = defaultdict(dict)
-        for cell in _filled(self._old):
-            self._cells[cell.row][cell.column] = cell
-        headings = {str(cell.value): column for column, cell in reversed(self._cells[1].items())}
-        if path.exists() and (lost := {"Part", "Student", "Mark"} - set(headings)):
+        self._book.properties.title, names = assignment, self._book.sheetnames
+        self._sheet: Any = self._book[_SHEET if _SHEET in names else names[0]]
+        # Going by rows and columns would make every empty cell as far as the last coloured one.
+        filled = defaultdict(list)
+        for (number, _), cell in sorted(self._sheet._cells.items()):
+            if cell.value is not None or cell.comment:
+                filled[number].append(cell)
+        self._columns = {x.value: x.column for x in reversed(filled[1]) if x.value in _WIDTHS}
+        if path.exists() and (lost := {"Part", "Student", "Mark"} - set(self._columns)):
             raise ValueError(f"{path} has lost the heading {min(lost)!r} from its first row.")
+        self.absent = [name for name in _WIDTHS if name not in self._columns]
+        self._width = max((row[-1].column for row in filled.values() if row), default=0)
+        for name in self.absent:
+            self._width = self._columns[name] = self._width + 1
+            heading = self._sheet.cell(1, self._width, name)
+            heading.font, heading.fill = Font("Calibri", 11, bold=True), _BLUE
+        self.rows = [Row(self._sheet, number, self._columns) for number in filled if number > 1]
 
-        # Columns stay where the instructor has them, so that no formula needs another letter.
-        self._columns = {name: column for name, column in headings.items() if name in WIDTHS}
-        last = max((column for row in self._cells.values() for column in row), default=0)
-        absent = [name for name in WIDTHS if name not in self._columns]
-        self._columns |= {name: column for column, name in enumerate(absent, start=last + 1)}
-        self.has_column = set(headings).__contains__
-        self.rows = [Row(self._values(place), place) for place in self._cells if place > 1]
-        self.places_in_use = {place for place in self._cells if any(self._theirs(place))}
+    @property
+    def _foot(self) -> int:
+        return self.rows[-1].number if self.rows else 1
 
-        def note(first: int, last: int) -> tuple[int, int]:
-            self.places_in_use |= {first} if first == last else set()
-            return first, last
+    def add_row(self) -> Row:
+        self.rows.append(Row(self._sheet, self._foot + 1, self._columns))
+        return self.rows[-1]
 
-        self._move_references(note)
-
-    def _values(self, place: int) -> dict[str, Any]:
-        values = {}
-        for name, column in self._columns.items():
-            cell = self._cells[place].get(column)
-            if cell and cell.value is not None and str(cell.value).strip():
-                # A spreadsheet keeps -10% as -0.1.
-                is_percentage = cell.data_type == "n" and "%" in cell.number_format
-                values[name] = f"{100 * cell.value:g}%" if is_percentage else cell.value
-        return values
-
-    def _theirs(self, place: int) -> Iterator[Any]:
-        return (x for x in self._cells.get(place, {}).values() if x.comment or self._is_extra(x))
-
-    def _is_extra(self, cell: Any) -> bool:
-        return cell.data_type == "f" or cell.column not in self._columns.values()
-
-    def has_formula(self, row: Row, name: str) -> bool:
-        cell = self._cells[row.place].get(self._columns[name])
-        return bool(cell and cell.data_type == "f")
-
-    def save(self, rows: list[Row], path: Path) -> None:
-        rows = [Row({name: name for name in WIDTHS}, place=1), *rows]
-        moved = {row.place: number for number, row in enumerate(rows, start=1) if row.place}
-        bottom = max(self._cells)
-
-        def move(first: int, last: int) -> tuple[int, int]:
-            inside = [moved[x] for x in range(first, min(last, bottom) + 1) if x in moved]
-            if not inside:
-                return first, last
-            return min(inside), max(*inside, last if last > bottom else 0)
-
-        self._move_references(move)
-        title = self._old.title if self._cells[1] else _SHEET
-        self._book.remove(self._old)
-        sheet = self._book.create_sheet(title, 0)
-        self._book.active, sheet.freeze_panes = 0, "D2"
-        for number, row in enumerate(rows, start=1):
-            self._write(sheet, number, row)
-        for cell in _filled(sheet):
-            if cell.row == 1:
-                width = WIDTHS.get(str(cell.value), 20)
-                sheet.column_dimensions[cell.column_letter].width = width
+    def save(self, path: Path) -> None:
+        if not self._sheet.tables:  # A table has its own filter, and Excel refuses two.
+            self._sheet.auto_filter.ref = f"A1:{get_column_letter(self._width)}{self._foot}"
         self._book.save(path)
 
-    def _write(self, sheet: Any, number: int, row: Row) -> None:
-        is_heading = number == 1 or "Student" not in row.values
-        is_tall, ref = False, self._columns["Ref"]
-        for name, column in self._columns.items():
-            value, to_fill = row.values.get(name), name == "Mark" and row.is_open
-            if value in (None, "") and not (is_heading or to_fill):
-                continue
-            cell = sheet.cell(number, column, value)
-            if isinstance(value, str):
-                cell.data_type = "s"  # or an answer that starts with = would be a formula
-                lines = sum(len(line) // WIDTHS[name] + 1 for line in value.split("\n"))
-                if lines > 1 and name != "Ref":
-                    # Not every program makes a row tall enough for wrapped text by itself.
-                    is_tall, size = True, sheet.row_dimensions[number]
-                    size.height = min(max(size.height or 0, 15 * lines + 5), _TALLEST_ROW)
-            if is_heading:
-                cell.font, cell.fill = Font("Calibri", 11, bold=True), _HEADING
-            elif to_fill:
-                cell.fill = _TO_FILL
-        for column in self._columns.values() if is_tall else []:
-            sheet.cell(number, column).alignment = _WRAPPED if column != ref else _TOP
-        for old in self._theirs(row.place):
-            cell = sheet.cell(number, old.column)
-            cell.comment = copy(old.comment)
-            if self._is_extra(old):
-                cell.value, cell.number_format = old.value, old.number_format
-                cell.data_type = old.data_type
-                if hasattr(old.value, "ref"):  # An array formula says where it stands.
-                    old.value.ref = _shifted(old.value.ref, number - old.row)
 
-    def _move_references(self, move: Callable[[int, int], tuple[int, int]]) -> None:
-        """Pass the first and last row of each reference to the sheet of marks through ``move``."""
-
-        def moved(formula: str, *, is_in_marks: bool) -> str:
-            try:
-                tokens = Tokenizer(formula).items
-            except TokenizerError:
-                return formula
-            for token in tokens:
-                once = re.sub(r"^(.+!)(.+:)\1", r"\1\2", token.value)  # Marks!E3:Marks!E4
-                sheet, mark, cells = once.rpartition("!")
-                is_ours = (
-                    sheet.strip("'").lower() == self._old.title.lower() if mark else is_in_marks
-                )
-                if is_ours and token.subtype == "RANGE" and (found := _RANGE.fullmatch(cells)):
-                    first, last = move(int(found[2]), int(found[4] or found[2]))
-                    end = f":{found[3]}{last}" if found[4] else ""
-                    token.value = f"{sheet}{mark}{found[1]}{first}{end}"
-            return "=" + "".join(token.value for token in tokens)
-
-        for sheet in self._book.worksheets:
-            for cell in _filled(sheet):
-                if hasattr(cell.value, "text"):
-                    cell.value.text = moved(cell.value.text, is_in_marks=sheet is self._old)
-                elif cell.data_type == "f" and isinstance(cell.value, str):
-                    cell.value = moved(cell.value, is_in_marks=sheet is self._old)
-        for name in self._book.defined_names.values():
-            name.attr_text = moved(f"={name.attr_text}", is_in_marks=False)[1:]
-
-
-def _shifted(cells: str, rows: int) -> str:
-    return re.sub(r"\d+", lambda number: str(int(number[0]) + rows), cells)
-
-
-def _filled(sheet: Any) -> list[Any]:
-    # Going by rows and columns would make every empty cell as far as the last coloured one.
-    cells = (cell for _, cell in sorted(sheet._cells.items()))
-    return [cell for cell in cells if cell.value is not None or cell.comment]
+def _new_book() -> openpyxl.Workbook:
+    book = openpyxl.Workbook()
+    sheet = book.worksheets[0]
+    sheet.title, sheet.freeze_panes = _SHEET, "B2"
+    for column, width in enumerate(_WIDTHS.values(), start=1):
+        sheet.column_dimensions[get_column_letter(column)].width = width
+    return book

@@ -1,22 +1,19 @@
-"""A question's text, cut into its parts, and as HTML that needs no script."""
+"""A question's text, cut into its parts."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Container, Sequence
+from typing import NamedTuple
 
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ascertain._support.html import render
 from ascertain.course.forms import Json
-from ascertain.course.graded.pages import QuestionMarkdown
-from ascertain.course.graded.wording import filled
+from ascertain.course.graded.wording import data_of, filled
+from ascertain.course.markup import as_html
 from ascertain.course.notebooks import Cell
-
-_OPTION = re.compile(r"(?m)^[-*] +\**([A-Z])[.)]")
+from ascertain.course.sources import Exercise
 
 
 class Cut(NamedTuple):
@@ -38,58 +35,31 @@ def cut(text: str, ids: Sequence[str]) -> Cut:
     return Cut(opening.strip(), dict(zip(ids, map(str.strip, parts), strict=True)))
 
 
-def cut_variant(exercise: Json, variant: Json) -> Cut:
+def pieces(
+    source: Exercise, exercise: Json, variant: Json, left_out: Container[str], *, as_code: bool
+) -> tuple[Markup, dict[str, Markup]]:
+    """Return the opening, and each part that is kept.
+
+    Data follow the first piece that names them in backticks, or else the opening. So they are left
+    out with the parts that need them.
+    """
     opening, parts = cut(exercise["text"], list(exercise["parts"]))
-    values = variant["values"]
-    return Cut(filled(opening, values), {id: filled(x, values) for id, x in parts.items()})
+    texts = {id: filled(x, variant["values"]) for id, x in ({"": opening} | parts).items()}
+    html = {id: as_html(text) for id, text in texts.items() if id not in left_out}
+    for name, value in variant["data"].items():
+        naming = [id for id, text in texts.items() if f"`{name}`" in text] or [""]
+        for id in [id for id in naming if id in html][:1]:
+            code = data_of(variant, [name]) if as_code else ""
+            html[id] += Markup(render("data", name=name, value=value, code=code))
+    return html.pop("") + given_code(source.question), html
 
 
-def letters_in(text: str) -> list[str]:
-    """Return the letters of a list of options."""
-    return _OPTION.findall(text)
-
-
-def _mathematics(tex: str, options: dict[str, Any]) -> str:
-    from latex2mathml.converter import convert_to_element
-
-    try:
-        element = convert_to_element(tex, display="block" if options["display_mode"] else "inline")
-    except Exception:
-        raise ValueError(f"This is not LaTeX that can be set without a notebook: {tex}") from None
-    return _as_markup(element)
-
-
-def _as_markup(element: Any) -> str:
-    """The converter leaves entities in its text, and its own output lets tags through as well."""
-    from html import unescape
-    from xml.etree.ElementTree import tostring
-
-    for each in element.iter():
-        each.text = each.text and unescape(each.text)
-    return tostring(element, encoding="unicode")
-
-
-@cache
-def _parser() -> MarkdownIt:
-    from mdit_py_plugins.amsmath import amsmath_plugin
-    from mdit_py_plugins.dollarmath import dollarmath_plugin
-
-    parser = QuestionMarkdown("commonmark", {"html": False}).enable("table")
-    parser.use(dollarmath_plugin, renderer=_mathematics, allow_space=False, allow_digits=False)
-    parser.use(amsmath_plugin, renderer=lambda tex: _mathematics(tex, {"display_mode": True}))
-    return parser
-
-
-def as_html(text: str) -> Markup:
-    return Markup(_parser().render(text))
+def given_code(cells: list[Cell]) -> Markup:
+    sources = (cell["source"] for cell in cells if cell["cell_type"] == "code")
+    return Markup().join(map(Markup("<pre>{}</pre>").format, sources))
 
 
 def introduction_as_html(introduction: list[Cell]) -> Markup:
     """Leave out its title and its code."""
     text = "\n\n".join(x["source"] for x in introduction if x["cell_type"] == "markdown")
     return as_html(re.sub(r"\A# .*", "", text))
-
-
-def data_as_html(variant: Json, *, as_code: bool) -> Markup:
-    """On paper, a list of rows is a table. On a screen, it is something to copy into Python."""
-    return Markup(render("data", data=variant["data"], as_code=as_code))
