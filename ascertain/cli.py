@@ -145,37 +145,33 @@ def _explore(options: argparse.Namespace) -> int:
 
 
 def _assign(options: argparse.Namespace) -> int:
-    from ascertain.course.graded.assign import assign
-    from ascertain.course.notebooks import installed_from
+    from ascertain._support.parameters import as_count
+    from ascertain.course.graded.assign import new_manifest
+    from ascertain.course.graded.handout import preview, write_handout
+    from ascertain.course.notebooks import installed_from, setup_cell
+    from ascertain.course.offline.paper import LETTERS, write_papers
+    from ascertain.course.offline.quizzes import write_quiz
 
-    asked = options.source, options.questions, options.out
-    variants = options.variants if options.variants is not None else 30 if options.quiz else 200
-    if options.paper is not None or options.quiz:
-        from ascertain.course.offline.writing import write_papers, write_quiz
-
-        if options.quiz:
-            lines = write_quiz(*asked, options.quiz, variants, options.seed)
-        else:
-            lines = write_papers(*asked, options.paper, options.seed)
-        print(*map(printable, lines), sep="\n")
-        return 0
-    if options.preview:
-        from ascertain.course.graded.preview import preview
-
-        text, page = preview(*asked, options.seed)
-        print(text)
-        if page:
-            print(f"\nTo see its pictures and mathematics, open {page}. It has the keys too.")
-        return 0
+    count = options.variants if options.variants is not None else 30 if options.quiz else 200
+    if options.paper is not None:
+        count = as_count(options.paper, "The number of versions", len(LETTERS))
     # A path on the instructor's computer is of no use to a class, and is none of its business.
     origin = installed_from()
     address = options.install_from or ("" if "file:" in origin else origin)
-    notebook, manifest = assign(*asked, variants=variants, seed=options.seed, install_from=address)
-    print(f"Hand out:     {notebook}\nKeep private: {manifest} (you cannot grade without it)")
-    for source in options.source:
-        print(f"              {source} (it has the answers)")
-    if not address:
-        print("Students need the package. To have the notebook install it, give --install-from.")
+    setup, count = setup_cell(address), 1 if options.preview else count
+    manifest = new_manifest(options.source, options.questions, count, options.seed)
+    if options.preview:
+        lines = preview(manifest, options.out)
+    elif options.paper:
+        lines = write_papers(manifest, options.out, count)
+    elif options.quiz:
+        lines = write_quiz(manifest, options.out, count, options.quiz)
+    else:
+        lines = write_handout(manifest, options.out, setup)
+        lines += [f"              {source} (it has the answers)" for source in options.source]
+        advice = "Students need the package. To have the notebook install it, give --install-from."
+        lines += [] if address else [advice]
+    print(*map(printable, lines), sep="\n")
     return 0
 
 

@@ -27,7 +27,8 @@ def changed(node, **fields):
 
 
 def others(operator):
-    return [x() for each in FAMILIES if type(operator) in each for x in each if x != type(operator)]
+    kind = type(operator)
+    return [other() for each in FAMILIES if kind in each for other in each if other is not kind]
 
 
 def replacements(node, names):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from ascertain import course
 from ascertain.cli import main
-from ascertain.course.graded import records
+from ascertain.course.graded import records, sitting
 
 CANVAS_ROSTER = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Old quiz (77)
@@ -93,12 +93,16 @@ def test_a_rearranged_notebook_gets_the_same_marks(room, change):
     assert marks(room.grade()["ann"]) == ["2", "3", "0", "5"]
 
 
-def test_the_answer_recorded_last_counts_wherever_its_cell_is(room):
+def test_a_later_answer_counts_if_it_is_right_and_is_flagged_if_it_is_wrong(room):
     notebook = room.notebook("ann")
-    notebook["cells"].insert(0, cell("", course.record, "1a", -1))
+    (right,) = sitting._sitting.records["1a"]["value"]
+    notebook["cells"].insert(0, cell("record('1a', oops)", course.record, "1a", -1))
     room.hand_in("ann.ipynb", notebook)
     row = room.grade()["ann"]
-    assert (row["1a"], "recorded twice" in row["Notes"]) == ("0", True)
+    assert (row["1a"], f"The earlier has: {right:g}" in row["Flags"]) == ("", True)
+    notebook["cells"].insert(0, cell("record('1a', again)", course.record, "1a", right))
+    room.hand_in("ann.ipynb", notebook)
+    assert room.grade()["ann"]["Total"] == "5"
 
 
 def test_an_answer_typed_but_never_run_is_flagged_and_not_a_zero(room):
@@ -187,7 +191,7 @@ def test_no_edit_of_a_record_stops_the_batch(room, field, value):
 
 def test_canvas_round_trip(room):
     room.hand_in("amesann_LATE_11_501_quiz-1.ipynb", room.notebook("a1"))
-    room.hand_in("amesann_LATE_11_503_notes.pdf", "%PDF")
+    room.hand_in("amesann_LATE_11_503_notes.docx", "PK")
     room.hand_in("boydbo_12_502_quiz.ipynb", room.notebook("Bo", b=lambda x: 9))
     room.hand_in("__MACOSX/._boydbo_12_502_quiz.ipynb", "junk")
     book = room.grade(room.zipped(), room.roster(CANVAS_ROSTER))
@@ -318,7 +322,7 @@ def test_grading_again_keeps_all_that_was_entered(room):
     ann = room.hand_in("ann.ipynb", room.notebook("ann", c="Because."))
     room.hand_in("bo.ipynb", room.notebook("bo", a=lambda x: [], c="Dunno."))
     assert marks(room.grade()["ann"]) == ["2", "3", "", ""]
-    assert "say why" in sheet_rows(room.out)[0]["Answer"]
+    assert "say why" in sheet_rows(room.out)[0]["Expected"]
     enter(room.out, "ann", "1c", Mark="4,5", Comment="Good.", Marker="TA 2")
     enter(room.out, "ann", "1a", Mark=0)
     enter(room.out, "bo", "total", Mark=7)
@@ -387,7 +391,7 @@ def test_a_bad_mark_stops_grading_and_changes_nothing(room, capsys, mark):
     enter(room.out, "ann", "1c", Mark=mark)
     before = (room.out / "marks.xlsx").read_bytes()
     assert room.command() == 1
-    assert "row 3: the mark for ann, 1c" in capsys.readouterr().err
+    assert "row 2: the mark for ann, 1c" in capsys.readouterr().err
     assert (room.out / "marks.xlsx").read_bytes() == before
 
 

@@ -85,7 +85,7 @@ def test_each_version_has_its_own_numbers_and_only_the_key_has_answers(assign, t
         assert f"Version {letter}." in page
         assert key.startswith(letter)
         assert f"<b>{2 * number_in(page)}</b>" in key
-        assert ": Squared" in key
+        assert "Squared gives: " in key
         assert "Squared" not in page
         assert "Simulate" not in page
         assert "3.5 marks" in page
@@ -124,7 +124,7 @@ def test_moodle_gets_a_pool_for_each_question(assign, tmp_path):
         assert f"~%0%{float(x * x)}:" in answers[0]
         assert answers[1] == "%0%A#Not one.~%100%B#~%0%C#"
         p = float(re.search(r"formula at p = ([\d.]+\d)", text)[1])
-        assert float(answers[2][5:].split(":")[0]) == pytest.approx(p * p)
+        assert float(answers[2][5:].split(":")[0]) == round(p * p, 4)
         assert "<script>" not in text
 
 
@@ -144,7 +144,7 @@ def test_canvas_is_told_only_the_right_number(assign, tmp_path):
         listed = ElementTree.fromstring(package.read("imsmanifest.xml")).findall(".//{*}file")
         names = [each.get("href") for each in listed]
         assert {*names, "imsmanifest.xml"} == set(package.namelist())
-        assert len(names) == 2
+        assert len(names) == 3
         pools = ElementTree.fromstring(package.read(names[0])).findall(".//{*}section/{*}section")
     assert [len(pool.findall(f"{QTI}item")) for pool in pools] == [3] * 5
     assert pools[0].findtext(".//{*}points_per_item") == "1.5"
@@ -162,8 +162,7 @@ def test_canvas_is_told_only_the_right_number(assign, tmp_path):
 def test_every_supplied_question_can_be_set_without_a_notebook(tmp_path, kind):
     sources = map(str, sorted(SOURCES.glob("*.md")))
     assert main(["assign", *sources, *kind, "--variants", "1", "--out", str(tmp_path)]) == 0
-    (private,) = tmp_path.glob("*.private.*")
-    assert private.stat().st_size > 10_000
+    assert min(each.stat().st_size for each in tmp_path.glob("*.private.*")) > 10_000
 
 
 def test_chosen_questions_are_renumbered_and_can_be_rekeyed(assign, tmp_path):

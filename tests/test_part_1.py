@@ -27,7 +27,7 @@ LOSES = {
     "anyone": ["1a", "2a"],
     "odd_event": ["1a", "2a"],
     "product": ["3a"],
-    "no_denominator": ["1c", "3b", "4b", "5c", "5d", "6a", "6b"],
+    "no_denominator": ["1c", "3b", "4b", "5c", "5d", "6a"],
     "wrong_study_rule": ["5a"],
     "trusting": ["4a", "6b"],
     "percent": ["1b", "1c"],

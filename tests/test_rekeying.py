@@ -98,7 +98,7 @@ def test_a_question_that_cannot_be_drawn_again_is_named(tmp_path, capsys):
     [
         ("Double it", "Treble it", "the text of question 1"),
         ("10**4", "10**3", "draws other givens"),
-        ("points=3", "points=4", "parts or marks"),
+        ('"1c", points', '"1d", points', "the parts of question 1"),
         ("# Quiz\n", "# Quiz\n\nUse a calculator.\n", "the introduction"),
         (
             'words(), answer="A secret model answer.", look_for=["say why"]',
@@ -131,3 +131,89 @@ def test_a_part_can_be_dropped_credited_and_restored(room):
         row = room.grade()["ann"]
         assert (row["Total"], row["Out of"]) == expected
     assert rekey(room, None, "--drop", "2a") == 1
+
+
+@pytest.mark.parametrize(("settling", "mark"), [(0, "0"), (1, "1"), ("ok", "2")])
+@pytest.mark.parametrize("grades_between", [True, False])
+@pytest.mark.parametrize("is_flagged", [True, False])
+def test_a_mark_that_was_entered_against_a_wrong_key_is_queried(
+    tmp_path, is_flagged, grades_between, settling, mark
+):
+    notebook = (room := classroom(tmp_path)).notebook("ann")
+    notebook["cells"][1]["source"] = 'record("1a", 12345)' if is_flagged else ""
+    room.hand_in("ann.ipynb", notebook)
+    assert bool(room.grade()["ann"]["Flags"]) == is_flagged
+    enter(room.out, "ann", "1a", Mark=0)
+    if grades_between:
+        assert room.grade()["ann"]["1a"] == "0"
+    assert rekey(room, SOURCE) == 0
+    for _ in range(2):
+        row = room.grade()["ann"]
+        assert (row["Total"], "since 0 was entered" in row["Flags"]) == ("", True)
+        assert "was entered" not in room.read("feedback/ann_feedback.html")
+    enter(room.out, "ann", "1a", Mark=settling)
+    for _ in range(2):
+        assert room.grade()["ann"]["1a"] == mark
+
+
+def test_a_mark_that_the_mended_key_agrees_with_is_not(tmp_path):
+    (room := classroom(tmp_path)).hand_in("ann.ipynb", room.notebook("ann"))
+    room.grade()
+    enter(room.out, "ann", "1a", Mark=2)
+    assert rekey(room, SOURCE) == 0
+    assert room.grade()["ann"]["Total"] == "5"
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (None, ["--marks", "1c", "10", "--marks", "1a", "1,0"]),
+        (SOURCE.replace("points=5", "points=10").replace("points=2", "points=1"), []),
+    ],
+)
+def test_a_part_can_be_given_other_marks_and_those_entered_are_scaled(
+    room, capsys, source, options
+):
+    room.hand_in("ann.ipynb", room.notebook("ann", c="Because."))
+    room.grade()
+    enter(room.out, "ann", "1c", Mark=4)
+    assert rekey(room, source, *options) == 0
+    assert "now out of 14" in capsys.readouterr().out
+    for _ in range(2):
+        row = room.grade()["ann"]
+        assert (row["1a"], row["1c"], row["Total"], row["Out of"]) == ("1", "8", "12", "14")
+    assert capsys.readouterr().out.count("scaled") == 3  # Once, besides "not rescaled".
+    assert (
+        rekey(room, source and SOURCE, *["--restore", "1c", "--restore", "1a"] * (not source)) == 0
+    )
+    assert room.grade()["ann"]["Total"] == "9"
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (None, ["--partial", "1a", "square", "0.5"]),
+        (SOURCE.replace("x * x)", "x * x).worth(0.5)"), []),
+    ],
+)
+def test_a_known_mistake_can_earn_part_of_the_marks(room, source, options):
+    room.hand_in("ann.ipynb", room.notebook("ann", a=lambda x: x * x))
+    room.hand_in("bo.ipynb", room.notebook("bo", a=lambda x: -1))
+    assert rekey(room, source, *options) == 0
+    assert rekey(room, source or SOURCE) == 0
+    assert {id: row["1a"] for id, row in room.grade().items()} == {"ann": "0.5", "bo": "0"}
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--partial", "1a", "cubed", "1"], "'Squared'"),
+        (["--partial", "1a", "squared", "3"], "worth only 2"),
+        (["--marks", "1a", "nan"], "must be a number"),
+        (["--marks", "9z", "1"], "no part '9z'"),
+    ],
+)
+def test_a_ruling_that_makes_no_sense_changes_nothing(room, capsys, options, cause):
+    before = room.manifest.read_bytes()
+    assert rekey(room, None, "--drop", "1b", *options) == 1
+    assert (cause in capsys.readouterr().err, room.manifest.read_bytes()) == (True, before)

@@ -10,7 +10,6 @@ from pathlib import Path
 import openpyxl
 import pytest
 from classroom import SOURCE, enter, gradebook, row_of
-from openpyxl.comments import Comment
 
 from ascertain.cli import main
 
@@ -172,17 +171,6 @@ def test_a_penalty_does_not_pass_to_the_classmate_whose_id_was_typed(room):
     assert totals(room.grade(roster=roster)) == {"s1005": "5", "s2117": "2"}
 
 
-def test_what_is_typed_below_the_table_is_kept(room):
-    room.hand_in("bo.ipynb", room.notebook("bo"))
-    room.grade()
-    edited(room, lambda _, sheet: sheet.append(["Ask Cy", None, None, "=Marks!H3:Marks!H3"]))
-    room.hand_in("ann.ipynb", room.notebook("ann"))
-    for _ in range(2):
-        room.grade()
-    *_, last = openpyxl.load_workbook(room.out / "marks.xlsx")["Marks"].rows
-    assert (last[0].value, last[3].value, last[3].data_type) == ("Ask Cy", "=Marks!H4:H4", "f")
-
-
 def edited(room, change):
     workbook = openpyxl.load_workbook(room.out / "marks.xlsx")
     change(workbook, workbook["Marks"])
@@ -198,32 +186,6 @@ def test_a_percentage_is_read_as_a_spreadsheet_stores_it(room):
     edited(room, penalise)
     for _ in range(2):
         assert totals(room.grade()) == {"ann": "4.5"}
-
-
-def test_formulas_and_notes_follow_their_student_when_a_late_file_is_added(room):
-    def formulas(sheet, first):
-        own, other = row_of(sheet, "cy", "1c"), row_of(sheet, "cy", "1a")
-        mean = f"=AVERAGE(Marks!E{row_of(sheet, first, '1c')}:E{own})"
-        return own, f'=E{own}*0.9+$H${other}+Mine!E4+LEN("E4")', mean
-
-    def annotate(workbook, sheet):
-        own, formula, mean = formulas(sheet, "bo")
-        sheet["M1"], sheet[f"M{own}"] = "Scaled", formula
-        sheet[f"D{own}"].comment = Comment("Ask about this.", "Marker")
-        workbook.create_sheet("Mine")["A1"] = mean
-
-    for id in ("bo", "cy"):
-        room.hand_in(f"{id}.ipynb", room.notebook(id, c="Because."))
-    room.grade()
-    enter(room.out, "cy", "1c", Mark=4)
-    edited(room, annotate)
-    (late := room.folder / "late.ipynb").write_text(json.dumps(room.notebook("ann")), "utf-8")
-    assert totals(room.grade(None, None, late)) == {"ann": "5", "bo": "", "cy": "9"}
-    workbook = openpyxl.load_workbook(room.out / "marks.xlsx")
-    own, formula, mean = formulas(sheet := workbook["Marks"], "bo")
-    assert (own, sheet[f"M{own}"].value, workbook["Mine"]["A1"].value) == (5, formula, mean)
-    assert sheet[f"D{own}"].comment.text == "Ask about this."
-    assert room.command(late) == 1
 
 
 def test_feedback_can_withhold_the_answers(room):

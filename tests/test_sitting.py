@@ -275,3 +275,20 @@ def test_an_id_that_was_corrected_and_not_run_is_flagged(desk):
     cell.source = cell.source.replace("s1005", "s1006")
     row, is_complete = desk.hand_in()
     assert ("changed to s1006" in row["Flags"], is_complete) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("copied", "flagged"),
+    [
+        ('answer_1b = 7\nrecord("1a", answer_1b)', ["1a", "1b"]),
+        ('answer_1b = 7\nrecord("1a", answer_1a)', ["1b"]),
+        ('answer_1b = 7\nrecord("1b", answer_1a)', ["1b"]),
+    ],
+)
+def test_a_copied_cell_that_was_half_renamed_costs_no_marks_unseen(desk, copied, flagged):
+    desk.run(desk.type("1a", 400 + desk.n))
+    said = desk.run(desk.add(new_code_cell(copied), above='record("1c"'))
+    assert "CHECK: The cell that records" in said
+    row, is_complete = desk.hand_in()
+    assert (re.findall(r"(1\w): ", row["Flags"]), is_complete) == (flagged, False)
+    assert row["1a"] == ("" if "1a" in flagged else "1")

@@ -10,14 +10,16 @@ These settings come from the environment, and each may be left out.
 
 import json
 import os
+import re
 from contextlib import chdir
 from html import escape
 from pathlib import Path
 
-from ascertain.course.notebooks import as_text, setup_cell, wheel_name
-from ascertain.course.start import lone_chapter
+from ascertain.course.notebooks import Cell, as_text, markdown, setup_cell, wheel_name
+from ascertain.course.start import RUN_ALL, chapter_cells
 
 ROOT = Path(__file__).parents[1]
+_PAGE_LINK = re.compile(r"\[([^\[\]]+)\]\([\w-]+\.ipynb(?:#[^)]*)?\)")
 _COLAB = "https://colab.research.google.com"
 
 
@@ -61,6 +63,15 @@ def write_wheel(folder: Path) -> Path:
 
     with chdir(ROOT):
         return folder / build_wheel(str(folder))
+
+
+def lone_chapter(page: Path, setup: Cell) -> list[Cell]:
+    """Return a chapter for use outside a course's folder, where links to other pages would fail."""
+    cells = [setup, markdown(RUN_ALL), *chapter_cells(page)]
+    return [
+        markdown(_PAGE_LINK.sub(r"\1", cell["source"])) if cell["cell_type"] == "markdown" else cell
+        for cell in cells
+    ]
 
 
 def write_notebooks(folder: Path) -> None:

@@ -15,9 +15,9 @@ from answer_cells import blank_cell
 from downloads import notebook_links
 
 from ascertain.course.forms import Json
-from ascertain.course.notebooks import Cell, as_text, code, markdown, setup_cell
+from ascertain.course.notebooks import Cell, as_text, code, markdown, setup_cell, written_cell
 from ascertain.course.selfstudy import KEYS
-from ascertain.course.sources import Exercise, read_source, written_cell
+from ascertain.course.sources import Exercise, read_source
 
 ROOT = Path(__file__).parents[1]
 SOURCES = sorted((ROOT / "solutions").glob("[0-9]*.md"))

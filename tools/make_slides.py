@@ -15,7 +15,7 @@ from slide_style import fit, write_style
 
 import ascertain as asc
 from ascertain._support.html import render
-from ascertain.course.markup import as_html
+from ascertain._support.markup import as_html
 from ascertain.plots.pedigree import still
 
 TEMPLATES = Path(__file__).with_name("templates")

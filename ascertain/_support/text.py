@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 
 _UNPRINTABLE = re.compile(
@@ -14,6 +15,11 @@ _NEEDS_A_GUARD = re.compile(r"'*\s*[=+\-@#]").match
 def printable(text: str) -> str:
     """Drop control characters and broken ones, but for tabs and ends of lines."""
     return _UNPRINTABLE.sub("", text)
+
+
+def digest(value: object, length: int = 8) -> str:
+    """Return a short name for a value's text, which is the same from one run to the next."""
+    return hashlib.sha256(str(value).encode(errors="replace")).hexdigest()[:length]
 
 
 def one_line(text: str) -> str:

@@ -116,7 +116,7 @@ def choice(letters: str, *, several: bool = False) -> Form:
     return Choice("".join(letters).upper(), several)
 
 
-def shuffled(rng: np.random.Generator, **options: str) -> dict[str, str]:
+def shuffled(rng: np.random.Generator, **options: object) -> dict[str, str]:
     """Letter some options in a random order, so that the right letter varies between students.
 
     Return givens: ``options`` is the list to show, and each name gives that option's letter.

@@ -9,34 +9,12 @@ from importlib.metadata import distribution, version
 from typing import Any, TypeAlias
 from urllib.parse import quote
 
+from ascertain._support.html import render
+
 Cell: TypeAlias = dict[str, Any]
 
 # Pages of the book that a learner's folder does without.
 WEBSITE_ONLY = ("package", "files", "reports", "instructors", "slides", "speed", "contributing")
-
-_SETUP = """\
-# Run this cell first. It installs the ascertain package, if that is missing.
-# SOURCE is a wheel file, or its web address, or git+https://...
-SOURCE = {source}
-
-try:
-    import ascertain.course
-except ImportError:
-    import importlib
-    import os
-    import subprocess
-    import sys
-
-    if "://" not in SOURCE and not os.path.exists(SOURCE):
-        raise SystemExit(
-            f"This notebook needs the file {{SOURCE}}. Download it from the book's page "
-            "'Working the exercises'. Put it in the same folder as this notebook (in Colab, "
-            "drag it into the Files panel on the left). Then run this cell again."
-        ) from None
-    subprocess.check_call([sys.executable, "-m", "pip", "install", "-q", "--", SOURCE])
-    sys.modules.pop("ascertain", None)
-    importlib.invalidate_caches()
-    import ascertain.course  # noqa: F401"""
 
 _FENCED = re.compile(
     r"^(?P<fence>:{3,}|`{3,})\{(?P<kind>admonition|dropdown)\} (?P<title>[^\n]*)\n"
@@ -55,13 +33,18 @@ def code(source: str, *, folded: bool = False) -> Cell:
     return cell | {"execution_count": None, "outputs": []}
 
 
+def written_cell(call: str, id: str) -> str:
+    return f'# Write between the triple quotation marks.\n{call}("{id}", r"""\n\n""")'
+
+
 def setup_cell(source: str) -> Cell:
     if source and not re.search(r"[/\\]|\.whl$", source):
         raise ValueError(
             f"The source {source!r} is a package name, and on PyPI the name 'ascertain' is not "
             "ours. Give a wheel's path or URL, or a git+https:// address."
         )
-    return code(_SETUP.format(source=json.dumps(source or wheel_name(), ensure_ascii=False)))
+    literal = json.dumps(source or wheel_name(), ensure_ascii=False)
+    return code(render("setup_cell.txt", source=literal))
 
 
 def wheel_name() -> str:

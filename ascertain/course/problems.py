@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import lru_cache
 from itertools import combinations
@@ -98,8 +97,7 @@ class Problem:
         }
         for need in (need for need, is_met in needs.items() if not is_met):
             raise ValueError(f"Problem {self.id} needs {need}.")
-        for made in _collections:
-            made.append(self)
+        MADE.append(self)
 
     def draw(self, rng: np.random.Generator) -> Givens:
         givens = self.givens(rng) if callable(self.givens) else self.givens
@@ -125,7 +123,7 @@ class Problem:
         error = float(apply(self.standard_error, givens))
         exact = error > 0 or (form.is_exact(answer) and self.tolerance == THREE_FIGURES)
         data = self._data(answer, form)
-        key = {
+        key: Json = {
             "form": form.suited_to(data).as_json(),
             "answer": data,
             "relative": 0 if exact else self.tolerance,
@@ -133,7 +131,7 @@ class Problem:
             "mistakes": [self._frozen(x, form, givens) for x in apply(self.mistakes, givens)],
         }
         self._keep_apart(key, already_set)
-        return key | {"shown": form.describe(data)} | form.for_marker(answer, data)
+        return {**key, "shown": form.describe(data), **form.for_marker(answer, data)}
 
     def _frozen(self, mistake: Mistake, form: Form, givens: Givens) -> Json:
         if not 0 <= mistake.points <= self.points:
@@ -180,17 +178,8 @@ class Problem:
                 key["mistakes"] = [each for each in key["mistakes"] if each is not second]
 
 
-_collections: list[list[Problem]] = []
-
-
-@contextmanager
-def collecting() -> Iterator[list[Problem]]:
-    """Gather every problem that is made, so that one made in a loop is not lost."""
-    _collections.append([])
-    try:
-        yield _collections[-1]
-    finally:
-        _collections.pop()
+# Every problem made since this was last cleared, so that one made in a loop is not lost.
+MADE: list[Problem] = []
 
 
 @lru_cache(maxsize=256)

@@ -17,7 +17,7 @@ from typing import Any
 import jupytext
 
 from ascertain.course.notebooks import Cell, code, markdown
-from ascertain.course.problems import Problem, collecting
+from ascertain.course.problems import MADE, Problem
 from ascertain.course.public import with_pictures, without_comments, without_solutions
 
 _HEADING = re.compile(
@@ -119,9 +119,9 @@ def _run(source: str, namespace: dict[str, Any], path: Path, text: str) -> list[
     """Run a cell, and return the problems that it makes."""
     # Blank lines in front make a traceback give the line's place in the file.
     padding = "\n" * text[: max(text.find(source), 0)].count("\n")
-    with collecting() as made:
-        exec(compile(_parsed(padding + source, path.name), path, "exec"), namespace)
-    return made
+    MADE.clear()
+    exec(compile(_parsed(padding + source, path.name), path, "exec"), namespace)
+    return MADE.copy()
 
 
 def _parsed(source: str, file: str = "a code cell") -> ast.Module:
@@ -172,7 +172,3 @@ def is_check(statement: ast.stmt) -> bool:
 def checked_names(source: str) -> list[str]:
     statements: list[Any] = _parsed(source).body
     return [ast.unparse(each.value.args[-1]) for each in statements if is_check(each)]
-
-
-def written_cell(call: str, id: str) -> str:
-    return f'# Write between the triple quotation marks.\n{call}("{id}", r"""\n\n""")'

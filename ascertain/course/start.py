@@ -22,8 +22,7 @@ from ascertain.course.notebooks import (
 # A wheel carries the material inside the package. A checkout has it beside the package.
 _PACKED = Path(__file__).with_name("material")
 _MATERIAL = _PACKED if _PACKED.is_dir() else Path(__file__).parents[2]
-_PAGE_LINK = re.compile(r"\[([^\[\]]+)\]\([\w-]+\.ipynb(?:#[^)]*)?\)")
-_RUN_ALL = "*Run all the cells now (Run, then Run All Cells), to see the figures and results.*"
+RUN_ALL = "*Run all the cells now (Run, then Run All Cells), to see the figures and results.*"
 
 
 def start(folder: Path, source: str) -> tuple[list[Path], list[Path]]:
@@ -41,30 +40,21 @@ def start(folder: Path, source: str) -> tuple[list[Path], list[Path]]:
     return written, kept
 
 
-def lone_chapter(page: Path, setup: Cell) -> list[Cell]:
-    """Return a chapter for use outside a course's folder, where links to other pages would fail."""
-    cells = [setup, markdown(_RUN_ALL), *_chapter_cells(page)]
-    return [
-        markdown(_PAGE_LINK.sub(r"\1", cell["source"])) if cell["cell_type"] == "markdown" else cell
-        for cell in cells
-    ]
-
-
 def _notebooks(setup: Cell) -> Iterator[tuple[str, list[Cell]]]:
     for page in sorted((_MATERIAL / "book").glob("*.md")):
         if page.stem not in WEBSITE_ONLY:
-            cells = list(_chapter_cells(page))
+            cells = list(chapter_cells(page))
             if page.stem[0].isdigit():
                 link = f"[the exercises](../exercises/{page.stem}.ipynb)"
                 cells.append(markdown(f"Now try {link}."))
             if any(cell["cell_type"] == "code" for cell in cells):
-                cells = [setup, markdown(_RUN_ALL), *cells]
+                cells = [setup, markdown(RUN_ALL), *cells]
             yield f"chapters/{page.stem}.ipynb", cells
     for path in sorted((_MATERIAL / "exercises").glob("[0-9][0-9]-*.ipynb")):
         yield f"exercises/{path.name}", [setup, *json.loads(path.read_bytes())["cells"][1:]]
 
 
-def _chapter_cells(page: Path) -> Iterator[Cell]:
+def chapter_cells(page: Path) -> Iterator[Cell]:
     def headings_of(name: str | None) -> list[str]:
         return re.findall(r"(?m)^##+ (.*)", page.with_stem(name or page.stem).read_text("utf-8"))
 

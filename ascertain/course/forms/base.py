@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeAlias
 
@@ -107,6 +107,13 @@ class Form(ABC):
     def doubt(self, answer: Data, keys: Sequence[Json], key: Json, *, is_right: bool) -> str:
         """Say why a person should give this mark. ``keys`` are the part's, in every variant."""
         return ""
+
+
+def by_name(function: Callable[..., Value], names: Sequence[str]) -> Callable[..., Value]:
+    """Let a function that uses the variables' own names take them in any order."""
+    if inspect.isfunction(function) and set(inspect.signature(function).parameters) == set(names):
+        return lambda *point: function(**dict(zip(names, point, strict=True)))
+    return function
 
 
 def source_of(function: Value) -> str:

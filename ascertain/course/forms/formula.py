@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from ascertain._support.parameters import Value
-from ascertain.course.forms.base import Data, Form, Json, Slip, UnreadableAnswer, source_of
+from ascertain.course.forms.base import Data, Form, Json, Slip, UnreadableAnswer, by_name, source_of
 from ascertain.course.forms.numbers import Numeric, read_number
 from ascertain.course.forms.regions import Region
 from ascertain.course.forms.typed import calculation_of, value_of
@@ -35,7 +35,7 @@ class Formula(Numeric):
         if hasattr(value, "free_symbols") and not hasattr(value, "variables"):
             function = _as_function(value, self.names)
         elif callable(value):
-            function = _by_name(value, self.names)
+            function = by_name(value, self.names)
         elif isinstance(value, str):
             typed = calculation_of(value, self.names)
             return [value_of(typed, self._values(x), f" at {self.at(x)}") for x in self.points]
@@ -125,13 +125,6 @@ def _printed(expression: Value) -> dict[str, str]:
 def _unwrapped(value: Value) -> Value:
     """SymPy's solve returns a list."""
     return value[0] if isinstance(value, list) and len(value) == 1 else value
-
-
-def _by_name(function: Callable[..., Value], names: Sequence[str]) -> Callable[..., Value]:
-    """Let a function that uses the variables' own names take them in any order."""
-    if inspect.isfunction(function) and set(inspect.signature(function).parameters) == set(names):
-        return lambda *point: function(**dict(zip(names, point, strict=True)))
-    return function
 
 
 def _as_function(expression: Value, names: Sequence[str]) -> Callable[..., Value]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ascertain._support.parameters import Value
-from ascertain.course.forms.base import Data, Form, Json, Slip, UnreadableAnswer, source_of
+from ascertain.course.forms.base import Data, Form, Json, Slip, UnreadableAnswer, by_name, source_of
 
 _MOST_NUMBERS = 10_000
 _FROM_A_GAP = "Any arithmetic on a missing value gives nan. Only np.isnan can detect one."
@@ -59,11 +58,12 @@ class Program(Form):
     def _read(self, value: Value) -> Data | None:
         if not callable(value):
             raise UnreadableAnswer("Give the function itself: its name, with no brackets after it.")
-        results = []
+        results, function = [], by_name(value, self.names)
         for case in self.cases:
             try:
                 with np.errstate(all="ignore"):  # An inf or a nan is explained below.
-                    result = self._call(value, case)
+                    result = function(*map(_as_argument, case))
+                    result = list(result) if isinstance(result, Iterator | set) else result
             except Exception as error:
                 raise UnreadableAnswer(
                     f"{self._given(case)}, it stops with {type(error).__name__}: {error}"
@@ -72,16 +72,6 @@ class Program(Form):
                 return None
             results.append(self._as_data(result, case))
         return results
-
-    def _call(self, function: Value, case: list[Any]) -> Value:
-        arguments = list(map(_as_argument, case))
-        if inspect.isfunction(function) and {*inspect.signature(function).parameters} == {
-            *self.names
-        }:
-            result = function(**dict(zip(self.names, arguments, strict=True)))
-        else:
-            result = function(*arguments)
-        return list(result) if isinstance(result, Iterator | set) else result
 
     def _as_data(self, result: Value, case: list[Any]) -> Any:
         if result is None:

@@ -6,7 +6,6 @@ Each record carries fingerprints of the cells that it came from, to hold against
 from __future__ import annotations
 
 import ast
-import hashlib
 import re
 import string
 import symtable
@@ -15,6 +14,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ascertain._support.text import digest
 from ascertain.course.forms import Choice, Json, Numbers, Words
 
 _RECORDED = re.compile(r"""^[ \t]*record\(\s*["'](\d[\w.]*)["']""", re.MULTILINE)
@@ -48,8 +48,7 @@ class SavedCell(NamedTuple):
 def fingerprint(source: str) -> str:
     """Spacing and comments make no difference. In a written answer, a # starts no comment."""
     comment = _AROUND_WORDS if '"""' in source else _COMMENT
-    code = _squeezed(comment.sub("", source) if "#" in source else source)
-    return hashlib.sha256(code.encode(errors="replace")).hexdigest()[:8]
+    return digest(_squeezed(comment.sub("", source) if "#" in source else source))
 
 
 def cells_behind(namespace: Mapping[str, Any]) -> list[str]:
@@ -122,7 +121,8 @@ def with_changed_working(cells: list[SavedCell], records: Mapping[str, Json]) ->
 
 def crossed(source: str) -> dict[str, str]:
     """Name the parts that a copied cell mixes up, as in record("1a", answer_1b), and say how."""
-    found, assigned = {}, _ASSIGNED.findall(source)
+    found: dict[str, str] = {}
+    assigned = _ASSIGNED.findall(source)
     for id, name in _CROSSED.findall(source):
         names = [name] if name in assigned else [name, *assigned]
         if others := {each.replace("_", ".") for each in names} - {id}:
@@ -134,8 +134,8 @@ def crossed(source: str) -> dict[str, str]:
 def additions(cells: list[SavedCell]) -> tuple[dict[str, str], dict[str, list[str]]]:
     """Return the student's own text and pictures under each question, or under "" for none."""
     # Above the id, only its cell's id tells a student's text from the author's introduction.
-    texts, pictures, question = defaultdict(list), defaultdict(list), None
-    has_ids = any(cell.is_ours for cell in cells)
+    texts, pictures = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    has_ids, question = any(cell.is_ours for cell in cells), None
     for cell in cells:
         text = cell.source.strip()
         if heading := _QUESTION.match(text):

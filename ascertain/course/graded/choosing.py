@@ -14,10 +14,6 @@ from ascertain.course.sources import Exercise, read_source
 _TITLE = re.compile(r"\A# (.*)\n*")
 
 
-def name_of(sources: Sequence[Path]) -> str:
-    return "+".join(source.stem for source in sources)
-
-
 def chosen(
     sources: Sequence[Path], questions: str = "", *, as_typed: bool = False
 ) -> tuple[list[Cell], list[Exercise]]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ascertain.course.graded.owners import IGNORE
-from ascertain.course.graded.results import EXCUSED, OK, Adjustment, Part
+from ascertain.course.graded.results import EXCUSED, OK, Adjustment
 from ascertain.course.graded.workbook import Row
 
 TOTAL, ADJUST, FILE = "total", "adjust", "file"
@@ -49,16 +48,6 @@ class Ref(NamedTuple):
         return json.dumps(self, separators=(",", ":"))
 
 
-def digest(text: object) -> str:
-    return hashlib.sha256(str(text).encode()).hexdigest()[:8]
-
-
-def identity(part: Part) -> object:
-    """Return what makes this answer the same one from one grading to the next."""
-    value = part.record.get("value")
-    return part.answer if value is None else value, part.also, part.record.get("variant")
-
-
 @dataclass(eq=False)
 class Entry:
     """A row of the sheet, with the mark and the comment in it."""
@@ -92,9 +81,16 @@ class Entry:
         return now._replace(typed=self.mark)
 
 
-def read_entry(row: Row, where: str, most: dict[str, float]) -> Entry:
+def read_entry(row: Row, file: str, most: dict[str, float]) -> Entry:
     """``most`` has the maximum for each part, and for the total."""
     entry, part = Entry(row, Ref.of(row), row["Mark"], str(row["Comment"] or "")), part_of(row)
+    where, shown = f"{file}, row {row.number}", row["Automatic"]
+    is_ours = isinstance(shown, int | float) and abs(shown - (entry.ref.automatic or 0)) < 1e-3
+    if entry.ref.answer and shown is not None and not (is_ours and entry.ref.automatic is not None):
+        raise ValueError(
+            f"{where}: the Automatic column has been changed. Clear that cell, and enter your mark "
+            "in the Mark column."
+        )
     if part not in (*most, ADJUST, FILE) or row["Student"] is None:
         if any(row[x] is not None and row.cell(x).data_type != "f" for x in ("Mark", "Comment")):
             raise ValueError(f"{where} has an entry, but is not a student's row. Move or clear it.")

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ascertain._support.private import is_in_a_repository, keep_out_of_git
 from ascertain._support.saving import replacing_together
 from ascertain.course.graded.gradebooks import GRADEBOOKS, earlier_totals, write_gradebooks
 from ascertain.course.graded.manifest import read_manifest
@@ -13,7 +14,6 @@ from ascertain.course.graded.marks import mark
 from ascertain.course.graded.owners import match_students
 from ascertain.course.graded.pages import write_feedback, write_summary
 from ascertain.course.graded.pictures import write_pictures
-from ascertain.course.graded.privacy import is_in_a_repository, keep_out_of_git
 from ascertain.course.graded.results import Result
 from ascertain.course.graded.roster import Roster, read_roster
 from ascertain.course.graded.sheet import Sheet

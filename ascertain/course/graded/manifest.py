@@ -24,11 +24,6 @@ def read_manifest(path: Path) -> Json:
     return upgraded_manifest(manifest) | {"format": MANIFEST_FORMAT}
 
 
-def write_manifest(path: Path, manifest: Json) -> None:
-    path.touch(mode=0o600)
-    path.write_text(json.dumps(manifest), encoding="utf-8")
-
-
 def parts_of(manifest: Json) -> dict[str, Json]:
     """Return each part as its source set it, but for what the instructor has since ``ruled``."""
     parts = (pair for each in manifest["exercises"].values() for pair in each["parts"].items())

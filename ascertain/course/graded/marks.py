@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ascertain._support.text import printable
 from ascertain.course.follow import carried, followed
 from ascertain.course.forms import Data, Json, Numbers, form_of
@@ -39,7 +41,10 @@ def mark(student: Student, manifest: Json) -> Result:
             if part.value is None or is_written:
                 texts.append(work.remarks_on(id, is_written=is_written))
                 part.pictures = [*pictures.get(number, []), *pictures.get("", [])]
-            part.also = "\n\n".join(filter(None, texts))[:_LONGEST_TEXT]
+            also, value = "\n\n".join(filter(None, texts)), record.get("value")
+            part.also = re.sub(r"data:image/[^\s)]+", "", also)[:_LONGEST_TEXT]
+            answer = part.answer if value is None else value
+            part.identity = answer, also[:_LONGEST_TEXT], record.get("variant")
             if id in work.unrecorded:
                 part.flag = "The cell was filled in or changed, but not run again."
             elif part.value is None and not part.flag and (part.also or part.pictures):

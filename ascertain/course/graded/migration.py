@@ -10,8 +10,11 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
+from openpyxl.styles import PatternFill
+
+from ascertain._support.text import digest
 from ascertain.course.forms import Json, Numbers, form_of
-from ascertain.course.graded.entries import FILE, TOTAL, Entry, Ref, digest, identity, part_of
+from ascertain.course.graded.entries import FILE, TOTAL, Entry, Ref, part_of
 from ascertain.course.graded.records import normal_id
 from ascertain.course.graded.results import OK, Part, Result
 from ascertain.course.graded.workbook import Row
@@ -48,10 +51,9 @@ def upgrade_rows(rows: list[Row], parts: Json) -> None:
                 history = [[share, found[2] and digest(row["Expected"])]]
             ref = Ref(found[1], found[2] or "", automatic, out_of, *history)
             row.write({"Ref": str(ref)})
-            row.cell("Mark").fill = row.cell("Ref").fill.copy()
-        elif row["Student"] is None and row["Answer"]:
-            if row.cell("Answer").fill.fgColor.rgb in ("00DCECF7", "FFDCECF7"):
-                row.write({"Answer": None})  # It headed a block, and new rows are in no block.
+            row.cell("Mark").fill = PatternFill()
+        elif not row["Student"] and str(row.cell("Answer").fill.fgColor.rgb).endswith("DCECF7"):
+            row.write({"Answer": None})  # It headed a block, and new rows are in no block.
 
 
 def adopt_answers(entries: list[Entry], results: list[Result], has_roster: bool) -> None:
@@ -62,8 +64,8 @@ def adopt_answers(entries: list[Entry], results: list[Result], has_roster: bool)
     owners = {normal_id(id): x.student for x in results for id in x.student.keys}
     for result in results if old else []:
         student, parts = result.student, list(result.parts.values())
-        pairs = {x.id: (_as_it_was_shown(x), identity(x)) for x in parts}
-        pairs[TOTAL] = repr(list(map(_as_it_was_shown, parts))), list(map(identity, parts))
+        pairs = {x.id: (_as_it_was_shown(x), x.identity) for x in parts}
+        pairs[TOTAL] = repr(list(map(_as_it_was_shown, parts))), [x.identity for x in parts]
         for id, (then, now) in pairs.items():
             for entry in old[id, digest(then)]:
                 has_file = student.chosen and student.chosen.file == entry.row["File"]

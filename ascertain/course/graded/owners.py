@@ -116,19 +116,9 @@ def _only(students: Iterable[Student]) -> Student | None:
 
 
 def _is_a_slip(typed: str, id: str) -> bool:
-    """One character is missing, extra, wrong, or swapped with its neighbour."""
-
-    def shortened(text: str) -> list[str]:
-        return [text[:n] + text[n + 1 :] for n in range(len(text))]
-
-    if len(id) < _SHORTEST_TELLING_ID or len(typed) != len(id):
-        return len(id) >= _SHORTEST_TELLING_ID and (
-            typed in shortened(id) or id in shortened(typed)
-        )
-    places = [n for n, (one, other) in enumerate(zip(typed, id, strict=True)) if one != other]
-    return len(places) == 1 or (
-        places == [places[0], places[0] + 1] and sorted(typed) == sorted(id)
-    )
+    """One character is missing, extra, wrong or out of place."""
+    one, other = ({x, *(x[:n] + x[n + 1 :] for n in range(len(x)))} for x in (typed, id))
+    return len(id) >= _SHORTEST_TELLING_ID and bool(one & other)
 
 
 def _join_added_files(others: dict[str, Student]) -> None:

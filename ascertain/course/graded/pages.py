@@ -13,12 +13,12 @@ from pathlib import Path
 from markupsafe import Markup
 
 from ascertain._support.html import render
+from ascertain._support.markup import as_html, as_line
 from ascertain.course.forms import Json
 from ascertain.course.graded.manifest import parts_of, points_of
 from ascertain.course.graded.results import Result
 from ascertain.course.graded.scheme import written
 from ascertain.course.graded.wording import data_of, filled
-from ascertain.course.markup import as_html, as_line
 from ascertain.course.notebooks import as_text, markdown
 
 # A label, a share of the full width, and the text beside it.

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any
 
-from ascertain._support.text import printable
+from ascertain._support.text import digest, printable
 from ascertain.course.forms import Json, kind_of
 from ascertain.course.graded import cells
 
@@ -38,8 +38,8 @@ def normal_id(text: str) -> str:
 
 def variant_of(assignment: str, student: str, exercise: str, count: int) -> int:
     """Choose for each exercise separately, so that hardly any two students share them all."""
-    digest = hashlib.sha256(f"{assignment}\n{normal_id(student)}\n{exercise}".encode()).digest()
-    return int.from_bytes(digest[:8], "big") % count
+    hashed = hashlib.sha256(f"{assignment}\n{normal_id(student)}\n{exercise}".encode()).digest()
+    return int.from_bytes(hashed[:8], "big") % count
 
 
 def as_line(**fields: Any) -> str:
@@ -152,11 +152,7 @@ def _pictures(cell: Json) -> dict[str, str]:
     bundles = [*(cell.get("attachments") or {}).values(), *(x.get("data", {}) for x in shown)]
     found = [(kind, "".join(x[kind])) for x in bundles for kind in x if _PICTURE(kind)]
     found += re.findall(r"data:(image/\w+);base64,([\w+/=]+)", source)
-    return {
-        f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.{kind[6:]}": text
-        for kind, text in found
-        if _PICTURE(kind)
-    }
+    return {f"{digest(text, 16)}.{kind[6:]}": text for kind, text in found if _PICTURE(kind)}
 
 
 def _printed(cell: Json) -> str:
@@ -184,15 +180,10 @@ def _latest(answers: list[Json], records: list[Json]) -> SavedWork:
     own = [record for record in answers if _is_own(record, work)]
     if len(own) < len(answers):
         work.notes.append("Answers recorded earlier under another id or assignment were ignored.")
-    changed = set()
     for record in own:
         earlier = work.answers.get(record["problem"], {}).get("value")
         if record.get("value") is not None or "unreadable" in record or earlier is None:
             work.answers[record["problem"]] = record
-            if earlier not in (None, record.get("value")):
-                changed.add(printable(record["problem"])[:20])
-    if changed:
-        work.notes.append(f"{', '.join(sorted(changed))}: recorded twice; the later answer counts.")
     for record in records:
         if isinstance(record.get("asked"), list) and record.get("assignment") == work.assignment:
             work.asked = list(map(str, record["asked"]))

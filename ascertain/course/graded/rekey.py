@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import shutil
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
@@ -12,12 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascertain._support.saving import replacing_together
+from ascertain._support.private import write_files
 from ascertain.course.forms import Json, form_of
 from ascertain.course.graded.assign import handout_digest
 from ascertain.course.graded.choosing import chosen
-from ascertain.course.graded.manifest import parts_of, points_of, read_manifest, write_manifest
-from ascertain.course.graded.privacy import keep_out_of_git
+from ascertain.course.graded.manifest import parts_of, points_of, read_manifest
 from ascertain.course.graded.redrawing import Redrawing
 from ascertain.course.graded.variants import keys_of, outline, text_of
 from ascertain.course.problems import Givens, IllPosed
@@ -60,10 +58,9 @@ def rekey(
         return report, None
     copies = (path.with_name(f"{path.stem}.{number}{path.suffix}") for number in count(1))
     kept = next(each for each in copies if not each.exists())
-    keep_out_of_git(path, kept)
-    with replacing_together(path.parent) as drafts:
-        shutil.copy(path, drafts / kept.name)
-        write_manifest(drafts / path.name, new)
+    write_files(
+        path.parent, {kept.name: path.read_bytes(), path.name: json.dumps(new)}, replace=True
+    )
     return report, kept
 
 

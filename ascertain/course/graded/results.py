@@ -21,6 +21,7 @@ class Part:
         ruling: "dropped" or "credited", which outranks everything.
         value: The answer that was recorded, if it can be marked.
         also: What the student typed for this part outside its record.
+        identity: What makes this the same answer from one grading to the next.
         led_to: The answer that their own earlier answers lead to.
         has_slip_behind: Whether any of those is wrong.
         share: The share of the marks that the key gives the answer.
@@ -37,6 +38,7 @@ class Part:
     value: Data | None = None
     answer: str = ""
     also: str = ""
+    identity: object = None
     pictures: list[str] = field(default_factory=list)
     verdict: Verdict = field(default_factory=lambda: Verdict("blank"))
     led_to: Data | None = None

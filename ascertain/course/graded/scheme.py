@@ -6,8 +6,8 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from ascertain._support.html import render
+from ascertain._support.markup import as_line
 from ascertain.course.forms import Formula, Json, form_of
-from ascertain.course.markup import as_line
 
 
 class Line(NamedTuple):
@@ -27,7 +27,7 @@ def written(known: Json, key: Json, *, as_tex: bool = True) -> str:
 
 
 def scheme(
-    manifest: Json, variant: int, left_out: Container[str] = (), *, as_tex: bool = True
+    manifest: Json, variant: int = 0, left_out: Container[str] = (), *, as_tex: bool = True
 ) -> Iterator[Line]:
     for exercise in manifest["exercises"].values():
         for id, key in exercise["variants"][variant]["keys"].items():

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
+from ascertain._support.text import digest
 from ascertain.course.forms import Json
 from ascertain.course.graded import migration
 from ascertain.course.graded.entries import (
@@ -16,8 +16,6 @@ from ascertain.course.graded.entries import (
     Entry,
     Ref,
     as_adjustment,
-    digest,
-    identity,
     part_of,
     read_entry,
 )
@@ -45,20 +43,11 @@ class Sheet:
         migration.upgrade_rows(self.workbook.rows, self._parts)
         most = {id: part["points"] for id, part in self._parts.items()}
         most[TOTAL] = sum(most.values())
-        self._entries = [read_entry(x, self._where(x.number), most) for x in self.workbook.rows]
+        self._entries = [read_entry(row, path.name, most) for row in self.workbook.rows]
         self._unclaimed = {x: None for x in self._entries if x.row["Student"] is not None}
         self._index: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
         self._changed: dict[str, list[str]] = defaultdict(list)
         self._rescaled: set[str] = set()
-        for entry in self._entries if "Automatic" not in self.workbook.absent else []:
-            if entry.ref.answer and _text(entry.row["Automatic"]) != _text(entry.ref.automatic):
-                raise ValueError(
-                    f"{self._where(entry.row.number)}: the Automatic column has been changed. Put "
-                    f"it back to {_text(entry.ref.automatic)}, and enter your mark under Mark."
-                )
-
-    def _where(self, number: int) -> str:
-        return f"{self._name}, row {number}"
 
     @property
     def owners(self) -> dict[str, str]:
@@ -106,11 +95,11 @@ class Sheet:
             )
 
     def _update_part(self, student: Student, part: Part) -> None:
-        answer = "m" + digest(identity(part))
+        answer = "m" + digest(part.identity)
         entry = self._claim(student, part.id, lambda x: x.ref.answer in ("", answer))
         was = entry.ref
         if was.answer == answer and entry.row["Status"] != NOT_IN_USE:
-            change = _text(was.automatic, "flagged"), _text(part.automatic, "flagged")
+            change = ["flagged" if x is None else f"{x:g}" for x in (was.automatic, part.automatic)]
             if change[0] != change[1]:
                 self._changed[part.id].append(f"{student.keys[0]} ({' to '.join(change)})")
         if isinstance(entry.mark, float) and was.out_of not in (None, 0, part.points):
@@ -139,7 +128,7 @@ class Sheet:
 
     def _update_total(self, result: Result) -> None:
         student, flags = result.student, " ".join(result.student.flags)
-        answers = "m" + digest(list(map(identity, result.parts.values())))
+        answers = "m" + digest([part.identity for part in result.parts.values()])
 
         def applies(entry: Entry) -> bool:
             is_same = entry.ref.answer in ("", answers) or entry.mark == EXCUSED
@@ -236,7 +225,3 @@ class Sheet:
 
 def _id_in(entry: Entry) -> str:
     return normal_id(str(entry.row["Student"]))
-
-
-def _text(mark: Any, otherwise: str = "blank") -> str:
-    return f"{mark:g}" if isinstance(mark, int | float) else str(mark or otherwise)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 import json
 import os
 import sys
@@ -16,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ascertain._support.parameters import Value
+from ascertain._support.text import digest
 from ascertain.course.forms import Form, Json, UnreadableAnswer, form_of, kind_of
 from ascertain.course.graded.cells import cells_behind, crossed
 from ascertain.course.graded.records import (
@@ -188,7 +188,7 @@ def record(id: str, value: Value) -> None:
 def _doubt(entry: Json, value: Value, form: Form, namespace: Mapping[str, Value]) -> Json:
     """Say why an answer may not be what the student meant. If it is wrong, a person marks it."""
     # The file may be on a shared computer, so it does not hold the answers themselves.
-    answer = hashlib.sha256(repr([entry["problem"], entry["value"]]).encode()).hexdigest()[:16]
+    answer = digest([entry["problem"], entry["value"]], 16)
     _, index = _sitting.first_given.setdefault(answer, (entry["student"], entry["variant"]))
     if _sitting.memory:
         with suppress(OSError):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 import zipfile
 import zlib
@@ -14,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from ascertain._support.text import printable
+from ascertain._support.text import digest, printable
 from ascertain.course.graded.records import NOT_A_NOTEBOOK, SavedWork, normal_id, read_work
 
 MAX_FILES = 10_000
@@ -90,10 +89,9 @@ def _submission(name: str, opener: Callable[[], IO[bytes]]) -> Submission:
             work = read_work(file)
     except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
         work = SavedWork("cannot be read", is_notebook=False)
-    sender = _sender(name)
     # An extension takes LATE out of a name, and the file is the same one.
-    identity = repr([name.replace("LATE_", ""), work.student, work.time]).encode()
-    return Submission(name, sender, work, hashlib.sha256(identity).hexdigest()[:8], opener)
+    ref = digest([name.replace("LATE_", ""), work.student, work.time])
+    return Submission(name, _sender(name), work, ref, opener)
 
 
 def _without_lookalikes(submissions: list[Submission]) -> list[Submission]:

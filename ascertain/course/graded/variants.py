@@ -48,6 +48,9 @@ def outline(exercise: Exercise) -> Json:
         "title": exercise.title,
         "text": wording_of(exercise).template,
         "parts": as_plain(parts),
+        "level": exercise.level,
+        "code": [cell for cell in exercise.question if cell["cell_type"] == "code"],
+        "needs_python": [problem.id for problem in exercise.problems if problem.needs_python],
     }
 
 

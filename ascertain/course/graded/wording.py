@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from base64 import b64encode
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from keyword import iskeyword
@@ -35,9 +34,9 @@ def filled(template: str, values: Json) -> str:
     return PLACEHOLDER.sub(lambda placeholder: values.get(placeholder[1], placeholder[0]), template)
 
 
-def data_of(variant: Json, names: Iterable[str] | None = None) -> str:
+def data_of(variant: Json) -> str:
     """Write a question's data as the student's variables."""
-    return "\n".join(f"{name} = {variant['data'][name]!r}" for name in names or variant["data"])
+    return "\n".join(f"{name} = {value!r}" for name, value in variant["data"].items())
 
 
 def data_given(number: str, givens: Givens) -> Json:

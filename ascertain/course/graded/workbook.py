@@ -94,16 +94,15 @@ class Workbook:
         self._book.properties.title, names = assignment, self._book.sheetnames
         self._sheet: Any = self._book[_SHEET if _SHEET in names else names[0]]
         # Going by rows and columns would make every empty cell as far as the last coloured one.
-        filled = defaultdict(list)
+        filled: dict[int, list[Any]] = defaultdict(list)
         for (number, _), cell in sorted(self._sheet._cells.items()):
             if cell.value is not None or cell.comment:
                 filled[number].append(cell)
         self._columns = {x.value: x.column for x in reversed(filled[1]) if x.value in _WIDTHS}
         if path.exists() and (lost := {"Part", "Student", "Mark"} - set(self._columns)):
             raise ValueError(f"{path} has lost the heading {min(lost)!r} from its first row.")
-        self.absent = [name for name in _WIDTHS if name not in self._columns]
         self._width = max((row[-1].column for row in filled.values() if row), default=0)
-        for name in self.absent:
+        for name in [name for name in _WIDTHS if name not in self._columns]:
             self._width = self._columns[name] = self._width + 1
             heading = self._sheet.cell(1, self._width, name)
             heading.font, heading.fill = Font("Calibri", 11, bold=True), _BLUE
