@@ -36,6 +36,14 @@ parts:
       - file: book/14-twins
       - file: book/15-risk-that-runs-in-families
       - file: book/16-illusions
+  - caption: For instructors
+    chapters:
+      - file: book/instructors
+      - file: book/course-plans
+      - file: book/slides
+      - file: book/grading
+      - file: book/papers-and-quizzes
+      - file: book/authoring
   - caption: Reference
     chapters:
       - file: book/which-denominator
@@ -44,8 +52,6 @@ parts:
       - file: book/package
       - file: book/files
       - file: book/reports
-      - file: book/instructors
-      - file: book/slides
       - file: book/speed
       - file: book/contributing
       - file: book/bibliography

@@ -92,6 +92,10 @@ def test_the_page_and_check_agree(open_page, source):
                 form.get_by_role("group", name=f"Answer to {problem.id}")
             )
         ).to_have_count(1)
+        if key["form"]["kind"] == "choice":
+            several = len(key["answer"]) > 1
+            assert ("all that apply" in form.inner_text()) == several
+            expect(form.get_by_role("checkbox" if several else "radio").first).to_be_visible()
         answers = list(answers_to(problem, key, rng))
         is_event = key["form"]["kind"] == "event"
         verdicts = [check(problem.id, x.split(", ") if is_event and x else x) for x in answers]

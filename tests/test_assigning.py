@@ -65,11 +65,14 @@ def test_an_authors_slip_is_explained(tmp_path, capsys, old, new, message):
     assert [path.name for path in tmp_path.iterdir()] == ["quiz.md"]
 
 
-def test_the_guides_example_works(tmp_path):
-    guide = (Path(__file__).parents[1] / "book" / "instructors.md").read_text("utf-8")
+@pytest.mark.parametrize(
+    ("page", "last"), [("instructors", "answer_1 "), ("authoring", "answer_1d")]
+)
+def test_the_guides_example_works(tmp_path, page, last):
+    guide = (Path(__file__).parents[1] / "book" / f"{page}.md").read_text("utf-8")
     (tmp_path / "quiz.md").write_text(guide.split("````")[1].removeprefix("md\n"), "utf-8")
     assert main(["assign", str(tmp_path / "quiz.md"), "--out", str(tmp_path)]) == 0
-    assert "answer_1b" in (tmp_path / "quiz.ipynb").read_text("utf-8")
+    assert last in (tmp_path / "quiz.ipynb").read_text("utf-8")
 
 
 def test_the_receipt_names_gaps_and_does_not_say_what_is_right(room):
@@ -123,3 +126,11 @@ def test_an_authors_slip_is_placed_and_explained(tmp_path, capsys):
     with pytest.raises(ZeroDivisionError) as error:
         main(["assign", str(source), "--out", str(tmp_path)])
     assert error.traceback[-1].lineno + 1 == 9
+
+
+@pytest.mark.parametrize("platform", ["linux", "emscripten"])
+def test_the_receipt_gives_a_command_only_where_it_can_be_run(room, monkeypatch, platform):
+    room.notebook("ann")
+    monkeypatch.setattr("sys.platform", platform)
+    said = "".join(cell("", course.receipt)["outputs"][0]["text"])
+    assert ("verify" in said, "download" in said) == (platform == "linux", platform != "linux")

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -220,3 +221,36 @@ def test_feedback_has_the_questions_data(tmp_path):
     room.hand_in("ann.ipynb", room.notebook("ann"))
     room.grade()
     assert "counts = [4, 7]" in room.read("feedback/ann_feedback.html")
+
+
+def test_mathematics_is_set_in_a_preview_and_in_feedback(tmp_path, capsys):
+    source = SOURCE.replace("Double it.", "Double $P(A)$.").replace("You squared", "2*x*y is $x^2$")
+    power = 'Problem("1c", form=formula("p"), answer=lambda: lambda p: p**3 * (p**2 + 1))'
+    source = re.sub(r'Problem\("1c".*', power, source.replace("words\n", "formula\n"))
+    (tmp_path / "quiz.md").write_text(source, "utf-8")
+    for options in (["--preview"], []):
+        assert (
+            main(["assign", str(tmp_path / "quiz.md"), "--out", str(tmp_path / "h"), *options]) == 0
+        )
+    assert "1c: p**3*(p**2 + 1)" in capsys.readouterr().out
+    room = Classroom(tmp_path, tmp_path / "h")
+    room.hand_in("amesann_11_501_quiz.ipynb", room.notebook("ann", a=lambda x: x * x, c="p"))
+    room.grade()
+    feedback = room.read("feedback/amesann_11_501_feedback.html")
+    for page in (feedback, (tmp_path / "h/quiz.private.html").read_text("utf-8")):
+        assert ("$" in page, "<mi>P</mi>" in page, "<mn>3</mn></mrow></msup>" in page) == (0, 1, 1)
+    assert "2*x*y is <math" in feedback
+    notebook = zipfile.ZipFile(room.out / "feedback.zip").read("amesann_11_501_feedback.ipynb")
+    assert (b"$P(A)$" in notebook, b"<math" in notebook) == (True, False)
+
+
+def test_every_variant_is_asked_for_all_that_apply_if_any_has_several(assign):
+    def either(source):
+        answer = 'form=choice("ABC"), answer=lambda n: ["B", "AC"][n]'
+        source = source.replace(
+            "import Problem", "import Problem, choice\ndraws = iter([0, 1] * 9)"
+        )
+        return source.replace("answer=lambda n: n", answer)
+
+    _, handout, _ = assign("Which?", "n=next(draws)", change=either)
+    assert "all the letters that apply" in handout

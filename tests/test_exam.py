@@ -57,7 +57,7 @@ def test_it_has_fifty_marks(exercises):
 
 def test_the_guides_private_question(tmp_path, capsys):
     protocols = re.compile(r"(?ms)^PROTOCOLS = .*?^\]")
-    private = protocols.search((SOURCES.parents[1] / "book/instructors.md").read_text("utf-8"))[0]
+    private = protocols.search((SOURCES.parents[1] / "book/authoring.md").read_text("utf-8"))[0]
     mine = tmp_path / "mine.md"
     mine.write_text(protocols.sub(private, (SOURCES / "exam.md").read_text("utf-8")), "utf-8")
     assert main(["assign", str(mine), "--questions", "1", "--preview"]) == 0

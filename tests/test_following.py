@@ -181,7 +181,7 @@ def answers_after(slipped, slip, variant, working):
     mine = right | {slipped: plain(keys[slipped], slip)}
     x = {name: as_typed(text) for name, text in variant["values"].items()} | variant["data"]
     for id in (id for id in keys if id > slipped and id in working):
-        mine[id] = working[id](x | keys[id]["form"], mine, right)
+        mine[id] = working[id](keys[id]["form"] | x, mine, right)
     return mine
 
 

@@ -4,6 +4,7 @@ import html
 import json
 import re
 import zipfile
+from collections import defaultdict
 from xml.etree import ElementTree
 
 import pytest
@@ -13,8 +14,10 @@ from hypothesis import strategies as st
 from supplied import SOURCES
 
 from ascertain.cli import main
+from ascertain.course.graded.assign import new_manifest
 from ascertain.course.offline.asks import Answer
-from ascertain.course.offline.quizzes import _alternative
+from ascertain.course.offline.paper import write_papers
+from ascertain.course.offline.quizzes import _alternative, write_quiz
 
 ODD = """\
 # Q&A <b>one</b> / two
@@ -85,7 +88,7 @@ def test_each_version_has_its_own_numbers_and_only_the_key_has_answers(assign, t
         assert f"Version {letter}." in page
         assert key.startswith(letter)
         assert f"<b>{2 * number_in(page)}</b>" in key
-        assert "Squared gives: " in key
+        assert ": Squared" in key
         assert "Squared" not in page
         assert "Simulate" not in page
         assert "3.5 marks" in page
@@ -192,3 +195,125 @@ def test_chosen_questions_are_renumbered_and_can_be_rekeyed(assign, tmp_path):
 def test_an_unclear_choice_is_refused(assign, capsys, names, questions, message):
     assert assign(names, "--questions", questions) != 0
     assert message in capsys.readouterr().err
+
+
+@pytest.fixture(scope="module")
+def supplied(tmp_path_factory):
+    """All six assignments as one Canvas quiz: its keys, its items by pool, and its package."""
+    folder = tmp_path_factory.mktemp("supplied")
+    manifest = new_manifest(sorted(SOURCES.glob("*.md")), "", 12, seed=0)
+    write_quiz(manifest, folder, 12, "canvas")
+    with zipfile.ZipFile(next(folder.glob("*.zip"))) as package:
+        files = {name.split("/")[-1]: package.read(name) for name in package.namelist()}
+    quiz = ElementTree.fromstring(next(x for name, x in files.items() if name.startswith("q")))
+    pools = {x.get("title"): x.findall("{*}item") for x in quiz.findall(".//{*}section/{*}section")}
+    return manifest, pools, files
+
+
+def each_item(supplied, kind):
+    manifest, pools, _ = supplied
+    for name, items in pools.items():
+        id = name.split()[0]
+        variants = manifest["exercises"][id.rstrip("abcd")]["variants"]
+        for item, variant in zip(items, variants, strict=True):
+            if item.findtext(".//{*}fieldentry") == f"{kind}_question":
+                yield name, item, variant["keys"][id]
+
+
+def test_whoever_does_as_a_box_says_is_marked_as_grade_would(supplied):
+    scaled = 0
+    for name, item, key in each_item(supplied, "numerical"):
+        request = item.findtext(".//{*}mattext").split("<b>")[-1]
+        place = int((re.search(r"number (\d) of", request) or [0, 1])[1]) - 1
+        if point := re.search(r"formula at \w+ = ([\d.]*\d)", request):
+            place = key["form"]["points"].index([float(point[1])])
+        scale = 10**6 if "per million" in request else 1
+        figures = int(re.search(r"to (\d+) significant figures", request)[1])
+        ends = [item.findtext(f".//{{*}}{end}") for end in ("vargte", "varlte")]
+        assert all(re.fullmatch(r"-?\d+\.\d{1,4}", end) for end in ends), name
+        scaled += scale > 1
+
+        def is_taken(value, style, ends=ends, scale=scale):
+            return float(ends[0]) <= round(float(f"{scale * value:{style}}"), 4) <= float(ends[1])
+
+        right = key["answer"][place]
+        assert is_taken(right, f".{figures}g"), name
+        assert is_taken(right, ".12g"), name
+        if key["form"] == {"kind": "numbers", "count": 1}:
+            assert not any(is_taken(x["value"][0], ".12g") for x in key["mistakes"]), name
+    assert scaled
+
+
+def test_options_are_in_words_and_the_right_one_moves_about(supplied):
+    places = defaultdict(set)
+    for name, item, key in each_item(supplied, "multiple_choice"):
+        options = {
+            x.get("ident"): x.findtext(".//{*}mattext") for x in item.iter(f"{QTI}response_label")
+        }
+        right = item.findtext(".//{*}respcondition[@continue='No']//{*}varequal")
+        assert options[right] == key["shown"]
+        if key["form"]["kind"] == "event":
+            assert len(options) >= 3
+            assert all("affected" in text for text in options.values())
+        places[name].add(right)
+    assert min(map(len, places.values())) > 1
+
+
+def test_canvas_shows_nobody_an_answer_before_the_instructor_does(supplied):
+    settings = ElementTree.fromstring(supplied[2]["assessment_meta.xml"])
+    assert settings.findtext("{*}hide_results") == "always"
+    assert settings.findtext("{*}show_correct_answers") == "false"
+    assert b'learning-application-resource" href=' in supplied[2]["imsmanifest.xml"]
+    for _, item, key in each_item(supplied, "essay"):
+        assert key["shown"][:30] not in "".join(item.itertext())
+
+
+def test_no_supplied_paper_speaks_of_what_is_not_on_it(supplied, tmp_path):
+    write_papers(supplied[0], tmp_path, 3)
+    for page in tmp_path.glob("*-[ABC].html"):
+        text = page.read_text("utf-8").split("<main>")[1]
+        assert not re.search(r"<code|<pre|\bcell\b|asc\.|your result|\$", text)
+    key = next(tmp_path.glob("*key*")).read_text("utf-8")
+    assert re.findall(r"<thead>.*version (\w)", key) == ["A", "B", "C"]
+    assert not re.search(r"\*\*|test points", key)
+
+
+WITH_DATA = """\
+# Quiz
+
+## 1 Data
+
+(a) Add up `few`. (b) Fit `many`. (c) Comment on your result in (b). (d) Which hold?
+
+```{code-cell} python
+from ascertain.course.authoring import Mistake, Problem, choice
+
+data = {"few": [11, 22], "many": [33, 44]}
+half = Mistake("Half", "You found $x^2$.", value=11.0).worth(1)
+Problem("1a", points=2, givens={"data": data}, answer=33.0, tolerance=1e-4, mistakes=[half])
+Problem("1b", answer=1, needs_python=True)
+Problem("1c", answer=2)
+Problem("1d", form=choice("ABC"), answer="AC")
+```
+"""
+
+
+def test_data_are_left_out_with_the_parts_that_need_them(assign, tmp_path, capsys):
+    (tmp_path / "data.md").write_text(WITH_DATA, "utf-8")
+    assert assign("data", "--paper", "1") == 0
+    assert "computer: 1b, 1c" in capsys.readouterr().out
+    page = (tmp_path / "out/data-A.html").read_text("utf-8")
+    assert ("[11, 22]" in page, "33, 44" in page) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("options", "file"),
+    [([], "data.ipynb"), (["--paper", "1"], "data-A.html"), (["--quiz", "moodle"], "*.xml")],
+)
+def test_each_kind_of_handout_asks_for_what_its_key_needs(assign, tmp_path, options, file):
+    (tmp_path / "data.md").write_text(WITH_DATA, "utf-8")
+    assert assign("data", *options) == 0
+    text = next((tmp_path / "out").glob(file)).read_text("utf-8")
+    assert "all the letters that apply" in text
+    assert "to 5 significant figures" in text
+    assert ("~%50%11.0:" in text) == ("moodle" in options)

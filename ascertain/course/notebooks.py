@@ -14,7 +14,8 @@ from ascertain._support.html import render
 Cell: TypeAlias = dict[str, Any]
 
 # Pages of the book that a learner's folder does without.
-WEBSITE_ONLY = ("package", "files", "reports", "instructors", "slides", "speed", "contributing")
+_FOR_INSTRUCTORS = "instructors course-plans slides grading papers-and-quizzes authoring"
+WEBSITE_ONLY = f"package files reports speed contributing {_FOR_INSTRUCTORS}".split()
 
 _FENCED = re.compile(
     r"^(?P<fence>:{3,}|`{3,})\{(?P<kind>admonition|dropdown)\} (?P<title>[^\n]*)\n"

@@ -49,7 +49,7 @@ def _notes(part: Json, key: Json, as_tex: bool) -> Iterator[str]:
         yield f"Right too if it follows from their own {' and '.join(key['follows']['parts'])}"
     for mistake in key["mistakes"]:
         worth = f" (worth {mistake['share'] * part['points']:g})" if "share" in mistake else ""
-        yield f"{mistake['name']}{worth} gives: {written(mistake, key, as_tex=as_tex)}"
+        yield f"{written(mistake, key, as_tex=as_tex)}: {mistake['name']}{worth}"
     yield from (f"A good answer will {point}" for point in part["look_for"])
 
 

@@ -26,7 +26,7 @@ from ascertain.course.offline.text import Question, introduction_of, questions
 _CLOZE = {"number": "NUMERICAL", "options": "MULTICHOICE_V", "typed": "SHORTANSWER"}
 _HEADING = Markup(
     "<p><i>Question {}, variant {}. Work only from what is shown here, since the details may "
-    "differ elsewhere in the quiz.</i></p>"
+    "differ elsewhere in the quiz. Round only at the end.</i></p>"
 )
 _UNTIL_IT_CLOSES = {
     "moodle": "In the quiz's Review options, show nothing until after the quiz is closed.",
@@ -115,7 +115,7 @@ def _cloze(preface: Markup, question: Question, boxes: dict[str, list[Ask]]) -> 
     html = inert(preface + question.opening)
     for id, text in _up_to(list(boxes)[-1], question).items():
         label = f"({id[-1]}) " * (len(question.texts) > 1)
-        html += inert(text) + f"<p><i>{label}This part is not answered here.</i></p>" * (
+        html += inert(text) + f"<p><i>{label}This part has no box on this page.</i></p>" * (
             id not in boxes
         )
         for ask in boxes.get(id, []):
