@@ -239,7 +239,7 @@ def test_mathematics_is_set_in_a_preview_and_in_feedback(tmp_path, capsys):
     feedback = room.read("feedback/amesann_11_501_feedback.html")
     for page in (feedback, (tmp_path / "h/quiz.private.html").read_text("utf-8")):
         assert ("$" in page, "<mi>P</mi>" in page, "<mn>3</mn></mrow></msup>" in page) == (0, 1, 1)
-    assert "2*x*y is <math" in feedback
+    assert "2*x*y is <span" in feedback
     notebook = zipfile.ZipFile(room.out / "feedback.zip").read("amesann_11_501_feedback.ipynb")
     assert (b"$P(A)$" in notebook, b"<math" in notebook) == (True, False)
 

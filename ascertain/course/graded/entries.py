@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ascertain._support.workbook import Row
 from ascertain.course.graded.owners import IGNORE
 from ascertain.course.graded.results import EXCUSED, OK, Adjustment
-from ascertain.course.graded.workbook import Row
 
 TOTAL, ADJUST, FILE = "total", "adjust", "file"
 _NUMBER = r"(\d+\.?\d*|\.\d+)"

@@ -10,14 +10,12 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from openpyxl.styles import PatternFill
-
 from ascertain._support.text import digest
+from ascertain._support.workbook import Row
 from ascertain.course.forms import Json, Numbers, form_of
 from ascertain.course.graded.entries import FILE, TOTAL, Entry, Ref, part_of
 from ascertain.course.graded.records import normal_id
 from ascertain.course.graded.results import OK, Part, Result
-from ascertain.course.graded.workbook import Row
 
 # A row's Ref was once answer@file/automatic/history. Format 1 had no file or history.
 _OLD_REF = re.compile(r"(\w+)(?:@(\w*))?(?:/([\d.e+-]*))?(?:/(\[\[.*\]))?").fullmatch
@@ -51,7 +49,7 @@ def upgrade_rows(rows: list[Row], parts: Json) -> None:
                 history = [[share, found[2] and digest(row["Expected"])]]
             ref = Ref(found[1], found[2] or "", automatic, out_of, *history)
             row.write({"Ref": str(ref)})
-            row.cell("Mark").fill = PatternFill()
+            row.highlight("Mark", False)
         elif not row["Student"] and str(row.cell("Answer").fill.fgColor.rgb).endswith("DCECF7"):
             row.write({"Answer": None})  # It headed a block, and new rows are in no block.
 

@@ -118,9 +118,10 @@ def _common_mistakes(results: list[Result]) -> Iterator[Bar]:
 
 
 def _mean_marks(results: list[Result], manifest: Json) -> Iterator[Bar]:
+    by_parts = [x for x in results if x.total is None or x.earned is not None]
     for id, asked in parts_of(manifest).items():
         # An average of those marked so far would count every blank, and so be far too low.
-        marks = [x.parts[id].mark for x in results if x.total is None or x.earned is not None]
+        marks = [result.parts[id].mark for result in by_parts]
         if not marks or None in marks:
             yield id, 0, "Not marked yet"
             continue

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ascertain._support.text import digest
+from ascertain._support.workbook import Row, Workbook
 from ascertain.course.forms import Json
 from ascertain.course.graded import migration
 from ascertain.course.graded.entries import (
@@ -25,8 +26,23 @@ from ascertain.course.graded.records import normal_id
 from ascertain.course.graded.results import EXCUSED, OK, Part, Result
 from ascertain.course.graded.students import Student
 from ascertain.course.graded.submissions import Submission
-from ascertain.course.graded.workbook import NOT_IN_USE, TO_DO, Workbook
 
+TO_DO, NOT_IN_USE = "To do", "Not in use"
+_WIDTHS = {
+    "Part": 9,
+    "Student": 14,
+    "Name": 18,
+    "Answer": 70,
+    "Mark": 9,
+    "Out of": 9,
+    "Status": 11,
+    "Automatic": 13,
+    "Comment": 36,
+    "Expected": 60,
+    "Diagnosis": 40,
+    "File": 30,
+    "Ref": 0,
+}
 _WHAT_TO_ENTER = {
     TOTAL: "Enter ok to accept flagged marks, a total, or excused.",
     ADJUST: "Enter a penalty such as -2 or -10%, or a bonus such as +1.",
@@ -39,7 +55,12 @@ class Sheet:
 
     def __init__(self, path: Path, manifest: Json) -> None:
         self._name, self._parts = path.name, parts_of(manifest)
-        self.workbook = Workbook(path, manifest["id"])
+        self.workbook = Workbook(path, "Marks", _WIDTHS)
+        if self.workbook.book.properties.title not in (None, "", manifest["id"]):
+            raise ValueError(f"{path} holds another assignment's marks. Choose another --out.")
+        if path.exists() and (lost := {"Part", "Student", "Mark"} & set(self.workbook.added)):
+            raise ValueError(f"{path} has lost the heading {min(lost)!r} from its first row.")
+        self.workbook.book.properties.title = manifest["id"]
         migration.upgrade_rows(self.workbook.rows, self._parts)
         most = {id: part["points"] for id, part in self._parts.items()}
         most[TOTAL] = sum(most.values())
@@ -80,7 +101,8 @@ class Sheet:
             self._update_file(file)
         for entry in (entry for entry in self._unclaimed if entry.ref.answer):
             ref = str(entry.ref._replace(automatic=None))
-            entry.row.write({"Status": NOT_IN_USE, "Automatic": None, "Ref": ref})
+            entry.row.write({"Automatic": None, "Ref": ref})
+            _set_status(entry.row, NOT_IN_USE)
 
     def notices(self) -> Iterator[str]:
         for id, students in self._changed.items():
@@ -122,7 +144,8 @@ class Sheet:
             "Expected": part.expected + (rubric and f"\nA good answer will:{rubric}"),
             "Diagnosis": ruling or part.query or part.flag or follows or part.verdict.mistake,
         }
-        self._write(entry, part.id, student, ref, values, is_open=part.mark is None)
+        _write(entry.row, part.id, student, ref, values)
+        _set_status(entry.row, TO_DO * (part.mark is None))
         if link or entry.row.cell("Answer").hyperlink:
             entry.row.cell("Answer").hyperlink = page_of(student) if link else None
 
@@ -147,7 +170,8 @@ class Sheet:
         to_do = [x for x in result.flags if x not in student.flags and x[0].isalpha()]
         values = {"Answer": flags, "Diagnosis": " ".join([*to_do, *student.notes])}
         is_open = not student.owner_in_doubt and any(x[0].isalpha() for x in result.flags)
-        self._write(entry, TOTAL, student, ref, values, is_open=is_open)
+        _write(entry.row, TOTAL, student, ref, values)
+        _set_status(entry.row, TO_DO * is_open)
 
     def _update_adjustment(self, result: Result) -> None:
         student = result.student
@@ -158,7 +182,8 @@ class Sheet:
             )
         result.adjustment = as_adjustment(entry.mark)
         result.comments.append(entry.comment)
-        self._write(entry, ADJUST, student, Ref("any"), {"Answer": student.lateness})
+        _write(entry.row, ADJUST, student, Ref("any"), {"Answer": student.lateness})
+        _set_status(entry.row, "")
 
     def _update_file(self, file: Submission) -> None:
         student, held = self._holders.get(file.ref, (None, file))
@@ -170,11 +195,13 @@ class Sheet:
                 "Name": student.name if student else "",
                 "Answer": f"{file.file}\nThe id typed in it: {file.work.student or 'none'}",
                 "Mark": entry.mark or (student.keys[0] if student and held.is_placed else None),
-                "Status": TO_DO * bool(student and student.owner_in_doubt and not held.is_placed),
                 "Expected": _WHAT_TO_ENTER[FILE],
                 "File": file.file,
                 "Ref": str(Ref("any", file.ref)),
             }
+        )
+        _set_status(
+            entry.row, TO_DO * bool(student and student.owner_in_doubt and not held.is_placed)
         )
 
     def _claim(self, student: Student, part: str, applies: Callable[[Entry], bool]) -> Entry:
@@ -199,28 +226,18 @@ class Sheet:
     def _is_anothers(self, entry: Entry, student: Student) -> bool:
         return _id_in(entry) in self._everyone and _id_in(entry) not in self._ids[student]
 
-    def _write(
-        self,
-        entry: Entry,
-        part: str,
-        student: Student,
-        ref: Ref,
-        values: Json,
-        is_open: bool = False,
-    ) -> None:
-        chosen = student.chosen
-        shared = {
-            "Part": part,
-            "Student": student.keys[0],
-            "Name": student.name,
-            "Out of": ref.out_of,
-            "Status": TO_DO * is_open,
-            "Automatic": ref.automatic,
-            "Expected": _WHAT_TO_ENTER.get(part),
-            "File": chosen and chosen.file,
-            "Ref": str(ref._replace(file=chosen.ref if chosen else "")),
-        }
-        entry.row.write(shared | values)
+
+def _write(row: Row, part: str, student: Student, ref: Ref, values: Json) -> None:
+    file, ref_of_file = (student.chosen.file, student.chosen.ref) if student.chosen else ("", "")
+    whose = {"Part": part, "Student": student.keys[0], "Name": student.name, "File": file}
+    marks = {"Out of": ref.out_of, "Automatic": ref.automatic, "Expected": _WHAT_TO_ENTER.get(part)}
+    row.write({**whose, **marks, "Ref": str(ref._replace(file=ref_of_file)), **values})
+
+
+def _set_status(row: Row, status: str) -> None:
+    if status != (row["Status"] or ""):
+        row.write({"Status": status})
+        row.highlight("Mark", status == TO_DO)
 
 
 def _id_in(entry: Entry) -> str:
