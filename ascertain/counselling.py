@@ -8,17 +8,15 @@ from itertools import product
 
 import numpy as np
 
-from ascertain._engine.arithmetic import is_log_zero
-from ascertain._engine.inconsistency import require_consistent
-from ascertain._engine.points import by_name, numbers_at, points_of, symbols_of, values_of
-from ascertain._engine.recorded import RecordedSums
 from ascertain._support.parameters import Array, Value, as_plain
 from ascertain.estimate import Estimate, in_100
 from ascertain.family import Family, Person, as_id, require_family
+from ascertain.methods.consistency import require_consistent
+from ascertain.methods.cosegregation import Views
 from ascertain.methods.fitting import Fit
+from ascertain.methods.points import by_name, symbols_of
 from ascertain.models import Model
 from ascertain.models.base import require_genotypes
-from ascertain.rules import RandomSample
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,7 +68,7 @@ def counsel(
         person: Their id.
         by: The age to look ahead to.
         using: Values for the model's symbols: a fit, or ``{"f": (estimate, low, high)}``. Each
-            result's range is its range over the fit's 95% region, or over those intervals.
+            result's range is its 95% profile interval, or its range over those intervals.
 
     Example:
         >>> import ascertain as asc
@@ -88,36 +86,41 @@ def counsel(
     now, later = _now_and_later(now, model.needs_age(now, family), by)
     alleles = model.variables(family)[model.variable_of(now, family)].table.alleles
     results = [None] if now.copies is not None else [None, *range(alleles + 1)]
-    engine = RecordedSums(model)
-    entries = [
-        engine.data_and_event(
-            family._with((people | {now.id: each._with(**tested)}).values()),
-            RandomSample(),
-        )
+    versions = [
+        family._with((people | {now.id: each._with(**tested)}).values())
         for tested in ({} if copies is None else {"copies": copies} for copies in results)
         for each in (now, later)
     ]
-    sums = engine.finished()
-    numbers = numbers_at(sums.parameters, _scenarios(values_of(sums.parameters), using))
-    logs = sums.probabilities(np.array(entries), points_of(numbers).table)
-    if is_log_zero(logs[0]).any():
+    sums = Views(model, versions, (Views.DATA,))
+    if any(isinstance(each, np.ndarray) for each in sums.values):
+        raise ValueError("Each risk must be one number or a symbol here, and not an array.")
+
+    def chances(values: Mapping[str, Array]) -> Array:
+        """Return a row for each of the four chances. It is NaN where a result is impossible."""
+        logs = sums.logarithms(values)[:, 0]
+        with np.errstate(invalid="ignore"):
+            well_now, well_later = (
+                np.exp(logs - logs[0]).reshape(len(results), 2, -1).swapaxes(0, 1)
+            )
+            found, not_found = slice(2, None), slice(1, 2)
+            risks = [1 - well_later[x].sum(0) / well_now[x].sum(0) for x in (found, not_found)]
+        return np.array([1 - well_later[0], well_now[found].sum(0) + bool(now.copies), *risks])
+
+    names = list(symbols_of(sums.values))
+    table = chances(_scenarios(names, using))
+    if np.isnan(table[0]).any():
         require_consistent(model, family)
         raise ValueError(f"{family.label} has probability 0 under {model!r}: check the risks.")
-    well_now, well_later = np.exp(logs - logs[0]).reshape(len(results), 2, -1).swapaxes(0, 1)
 
-    def risk(rows: slice) -> Estimate | None:
-        so_far = well_now[rows].sum(axis=0)
-        return _estimate(1 - well_later[rows].sum(axis=0) / so_far) if so_far.all() else None
+    def estimate(row: int) -> Estimate:
+        values = list(table[row])
+        if isinstance(using, Fit) and names:
+            values += using._interval_of_chance(lambda at: chances({x: at[x] for x in names})[row])
+        best, *_ = rounded = np.clip(np.round(values, 12), 0, 1).tolist()
+        return Estimate(best, min(rounded), max(rounded))
 
-    carries = well_now[2:].sum(axis=0) + bool(now.copies)
-    return Counsel(
-        now.id,
-        by,
-        _estimate(1 - well_later[0]),
-        _estimate(carries),
-        risk(slice(2, None)),
-        risk(slice(1, 2)),
-    )
+    if_carrier, if_not = (None if np.isnan(table[row]).any() else estimate(row) for row in (2, 3))
+    return Counsel(now.id, by, estimate(0), estimate(1), if_carrier, if_not)
 
 
 def _now_and_later(person: Person, has_ages: bool, by: float | None) -> tuple[Person, Person]:
@@ -139,11 +142,10 @@ def _now_and_later(person: Person, has_ages: bool, by: float | None) -> tuple[Pe
     return person, person._with(age=as_plain(by, "by", person.age))
 
 
-def _scenarios(parameters: list[Value], using: Value) -> dict[str, Array]:
+def _scenarios(names: list[str], using: Value) -> dict[str, Array]:
     """Return the values to try for each symbol, with the best first."""
-    names = list(symbols_of(parameters))
     if isinstance(using, Fit):
-        values = using.plausible()
+        values = {x: np.array([using.estimate(x)]) for x in names if x in using.estimates}
     else:
         ranges = by_name(names, using or {}, "using")
         for name, three in ranges.items():
@@ -156,11 +158,4 @@ def _scenarios(parameters: list[Value], using: Value) -> dict[str, Array]:
         values = dict(zip(ranges, columns.T, strict=True))
     if missing := [name for name in names if name not in values]:
         raise ValueError(f"Give using=, with values for {', '.join(missing)}.")
-    if any(isinstance(each, np.ndarray) for each in parameters):
-        raise ValueError("Each risk must be one number or a symbol here, and not an array.")
     return values
-
-
-def _estimate(values: Array) -> Estimate:
-    values = values.round(12).clip(0, 1)
-    return Estimate(float(values[0]), float(values.min()), float(values.max()))

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascertain._engine.study import Families, distinct_families
 from ascertain._support.parameters import Array, Value, as_plain
 from ascertain.family import require_families
 from ascertain.methods.cosegregation import Ratios, lod, mixed
+from ascertain.methods.study import Families, distinct_families
 from ascertain.models import Mendelian
 
 FREQUENCY = 0.001

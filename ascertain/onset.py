@@ -41,11 +41,11 @@ class OnsetCurve(ABC):
 
     def risk(self, age: Value, sex: str | None = None) -> Value:
         """Return the chance of being affected by an age, or by each of an array of ages."""
-        return self._read(as_number(age, "The age", least=0), sex, "ill")
+        return self.read(as_number(age, "The age", least=0), sex, "ill")
 
     def density(self, age: Value, sex: str | None = None) -> Value:
         """Return the slope of ``risk``: the chance of onset at that age, for each year."""
-        return self._read(as_number(age, "The age", least=0), sex, "onset")
+        return self.read(as_number(age, "The age", least=0), sex, "onset")
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -57,28 +57,24 @@ class OnsetCurve(ABC):
     ) -> Hazards:
         """Return the cumulative hazard and the hazard, with ``values`` for the parameters."""
 
-    def at(self, age: float, sex: str | None, outcome: Outcome) -> Value:
-        """Return an outcome's chance or density, put off until later if it would be a formula."""
-        reading = Reading(self, max(age, YOUNGEST), sex, outcome)
-        if any(map(is_exact, self.parameters)):
-            # A curve that cannot be read for this sex should say so now.
-            self.hazards([0.5] * len(self.parameters), reading.age, sex, np.log1p)
-            return reading
-        return self._read(reading.age, sex, outcome)
-
-    def numbers(
-        self, values: Sequence[Value], age: Value, sex: str | None, outcome: Outcome
-    ) -> Value:
+    def numeric_hazards(self, values: Sequence[Value], age: Value, sex: str | None) -> Hazards:
         def log1p(x: Value) -> Value:
             return np.log1p(np.maximum(x, -_ALMOST_ONE))
 
         with np.errstate(divide="ignore", over="ignore", under="ignore"):
-            total, rate = self.hazards(values, np.asarray(age, dtype=float), sex, log1p)
-            if outcome == "ill":
-                return -np.expm1(-total)
-            return np.exp(-total) * (rate if outcome == "onset" else 1)
+            return self.hazards(values, np.asarray(age, dtype=float), sex, log1p)
 
-    def _read(self, age: Value, sex: str | None, outcome: Outcome) -> Value:
+    def numbers(
+        self, values: Sequence[Value], age: Value, sex: str | None, outcome: Outcome
+    ) -> Value:
+        """Return an outcome's chance or density, with these numbers for the parameters."""
+        total, rate = self.numeric_hazards(values, age, sex)
+        if outcome == "ill":
+            return -np.expm1(-total)
+        return np.exp(-total) * (rate if outcome == "onset" else 1)
+
+    def read(self, age: Value, sex: str | None, outcome: Outcome) -> Value:
+        """Return an outcome's chance or density, as a number or as a formula."""
         common_shape([*self.parameters, age])
         if not any(map(is_exact, [*self.parameters, age])):
             value = self.numbers(self.parameters, age, sex, outcome)
@@ -94,23 +90,6 @@ class OnsetCurve(ABC):
         if not isinstance(other, OnsetCurve):
             raise ValueError(f"Only another curve can be added to a curve, and not {other!r}.")
         return _Either(self, other)
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A symbolic curve at one age. ``fit`` reads all of a curve's ages at once, with no algebra."""
-
-    curve: OnsetCurve
-    age: float
-    sex: str | None
-    outcome: Outcome
-
-    @property
-    def free_symbols(self) -> set[Value]:
-        return {x for value in self.curve.parameters for x in getattr(value, "free_symbols", ())}
-
-    def _sympy_(self) -> Value:
-        return self.curve._read(self.age, self.sex, self.outcome)
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -182,6 +161,28 @@ class RiskTable(ByValue, OnsetCurve):
             limits=tuple(value for row in checked for value in _limits(row)),
         )
 
+    @classmethod
+    def free(cls, ages: Iterable[float], *, by_sex: bool = False, name: str = "risk") -> RiskTable:
+        """Return a table for ``fit``, whose hazard is free in each band of age.
+
+        Its symbols are the risks by each age, with names such as ``risk_70``, or by sex
+        ``risk_female_70``. Give another ``name`` to a second table in the same model.
+
+        Example:
+            >>> import ascertain as asc
+            >>> asc.RiskTable.free([40, 70])
+            RiskTable([40.0, 70.0], [risk_40, risk_70])
+        """
+        import sympy as sp
+
+        listed = [as_plain(age, "An age", 0) for age in ages]
+
+        def symbols(prefix: str) -> list[Value]:
+            return [sp.Symbol(f"{prefix}_{age:g}") for age in listed]
+
+        each_sex = {sex: symbols(f"{name}_{sex}") for sex in ("female", "male")}
+        return cls(listed, each_sex if by_sex else symbols(name))
+
     def _checked(self, risks: Iterable[Value]) -> list[Value]:
         row = [_as_risk(risk) for risk in risks]
         if len(row) != len(self._ages) - 1:
@@ -201,10 +202,11 @@ class RiskTable(ByValue, OnsetCurve):
         row = values[count:] if self._by_sex and sex == "male" else values[:count]
         # The stretch of the table that each age is in.
         index = (np.searchsorted(self._ages, age) - 1).clip(0, count - 1)
-        start, end = np.take(self._ages, index), np.take(self._ages, index + 1)
-        low, high = (-log1p(-_picked([0, *row], each)) for each in (index, index + 1))
-        rate = (high - low) / (end - start)
-        return low + rate * (age - start), rate
+        totals = [0, *(-log1p(-risk) for risk in row)]
+        widths = np.diff(self._ages)
+        rates = [(b - a) / width for (a, b), width in zip(pairwise(totals), widths, strict=True)]
+        rate = _picked(rates, index)
+        return _picked(totals, index) + rate * (age - np.take(self._ages, index)), rate
 
     def __repr__(self) -> str:
         return f"RiskTable({list(self._ages[1:])}, {list(self.parameters)})"
@@ -242,9 +244,8 @@ def _picked(values: Sequence[Value], index: Value) -> Value:
     if not np.ndim(index):
         return values[index]
     stacked = np.stack(np.broadcast_arrays(*values), axis=-1)
-    shape = np.broadcast_shapes(stacked.shape[:-1], index.shape)
-    rows = np.broadcast_to(stacked, (*shape, len(values)))
-    return np.take_along_axis(rows, np.broadcast_to(index, shape)[..., None], axis=-1)[..., 0]
+    firsts = np.arange(0, stacked.size, len(values)).reshape(stacked.shape[:-1])
+    return stacked.take(firsts + index)
 
 
 def _as_risk(value: Value) -> Value:

@@ -19,10 +19,17 @@ The engine knows no genetics. A model supplies the variables and their tables, a
 risks. A rule supplies what to count, such as affected carriers, and the weight of each count. The
 counts ride along as one more axis of every table, the tally, and are weighed at the end.
 
-There are three ways of running that one sum:
+``Sums`` is the only way in. It gathers the numbers that a sum starts from (``inputs``), and works
+out from them which of three ways to run it:
 
-    recorded      Writes down every step, so that a fit can repeat them with other parameters.
+    recorded      Writes down every step, so that a fit can repeat them with other parameters, and
+                  run them backwards for the gradient.
     single_pass   Does the steps as it goes. It is quicker for one answer, and has no tally.
     closed_form   For a family that shares one variable. It gives tidier formulas, and takes far
                   larger rules.
 """
+
+from ascertain._engine.single_pass import View
+from ascertain._engine.sums import Sums
+
+__all__ = ["Sums", "View"]

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ascertain._support.parameters import Array, Value, as_exact, is_exact
+from ascertain._support.parameters import Array, is_exact
 
 # A finite stand-in for log(0), so that 0**0 is 1 and no step can make a NaN.
-_LOG_ZERO = -1e200
+LOG_ZERO = -1e200
 # Every term is positive, so those lost below 1e-308 cannot matter to a sum above this.
 _LOG_SAFE = math.log(1e-200)
 
@@ -18,15 +18,21 @@ _LOG_SAFE = math.log(1e-200)
 class Plain:
     """Ordinary arithmetic, on arrays of floats or of SymPy's objects."""
 
-    times: Callable[[Array, Array], Array] = np.multiply
-    plus: Callable[[Array, Array], Array] = np.add
+    times: Callable[..., Array] = np.multiply
+    plus: Callable[..., Array] = np.add
     total: Callable[..., Array] = np.add.reduce
 
     def probability(self, values: Array) -> Array:
         return values
 
-    def complement(self, values: Array) -> Array:
-        return 1 - values
+    def exponential(self, logs: Array) -> Array:
+        # A true 0 must not be taken for a number that has underflowed.
+        return np.exp(logs, out=np.zeros_like(logs), where=~is_log_zero(logs))
+
+    def share_out(self, weights: Array, sums: Array, terms: Array) -> None:
+        """Replace each term by its share of its sum's weight."""
+        terms /= np.maximum(sums, 1e-300)
+        terms *= weights
 
     def logarithm(self, values: Array) -> Array:
         return LOGARITHMS.probability(values)
@@ -49,15 +55,16 @@ class Plain:
         return sums.reshape(len(starts), *terms.shape[1:])
 
     def tidy(self, values: Array) -> Array:
-        from ascertain._engine.formulas import tidy
+        from ascertain._support.formulas import tidy
 
         return np.asarray(np.frompyfunc(tidy, 1, 1)(values))
 
 
-def _log_plus(left: Array, right: Array) -> Array:
+def _log_plus(left: Array, right: Array, out: Array) -> Array:
     """Like ``np.logaddexp``, which takes no complex numbers."""
     larger = np.maximum(left.real, right.real)
-    return np.asarray(larger + np.log(np.exp(left - larger) + np.exp(right - larger)))
+    out[:] = larger + np.log(np.exp(left - larger) + np.exp(right - larger))
+    return out
 
 
 class Logarithms(Plain):
@@ -72,17 +79,23 @@ class Logarithms(Plain):
 
     def probability(self, values: Array) -> Array:
         is_zero = values == 0
-        return np.where(is_zero, _LOG_ZERO, np.log(values + is_zero))
+        return np.where(is_zero, LOG_ZERO, np.log(values + is_zero))
 
     def complement(self, values: Array) -> Array:
         with np.errstate(divide="ignore"):
-            return np.where(values == 1, _LOG_ZERO, np.log1p(-values))
+            return np.where(values == 1, LOG_ZERO, np.log1p(-values))
 
     def logarithm(self, values: Array) -> Array:
         return values
 
+    def exponential(self, logs: Array) -> Array:
+        return logs
+
+    def share_out(self, weights: Array, sums: Array, terms: Array) -> None:
+        terms[:] = weights * np.exp(terms - sums)
+
     def integers(self, values: Sequence[int]) -> Array:
-        return np.array([math.log(value) if value else _LOG_ZERO for value in values])
+        return np.array([math.log(value) if value else LOG_ZERO for value in values])
 
     def power(self, base: Array, exponent: Array) -> Array:
         return np.asarray(base * exponent)
@@ -105,7 +118,7 @@ LOGARITHMS = Logarithms()
 
 
 def is_log_zero(logs: Array) -> Array:
-    return np.asarray(logs.real < _LOG_ZERO / 2)
+    return np.asarray(logs.real < LOG_ZERO / 2)
 
 
 def as_logarithms(run: Callable[[Arithmetic, Array], Array], points: Array, batch: int) -> Array:
@@ -128,15 +141,3 @@ def as_logarithms(run: Callable[[Arithmetic, Array], Array], points: Array, batc
                 logs[..., unsafe] = run(LOGARITHMS, some[:, unsafe])
         results.append(logs)
     return results[0] if len(results) == 1 else np.concatenate(results, axis=-1)
-
-
-def as_rows(entries: Sequence[Value], like: Array) -> Array:
-    """Stack a table's entries, of which some may be constants, with a column for each point."""
-    rows = np.empty((len(entries), like.shape[1]), like.dtype)
-    for row, entry in enumerate(entries):
-        rows[row] = entry
-    if like.dtype == object:
-        ring = like[0, 0].ring
-        for row, (entry,) in enumerate(rows):
-            rows[row, 0] = ring(as_exact(entry)) if isinstance(entry, int | float) else entry
-    return rows

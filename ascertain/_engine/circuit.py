@@ -7,19 +7,13 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ascertain._engine.arithmetic import Arithmetic, as_logarithms, as_rows
+from ascertain._engine.arithmetic import Arithmetic
+from ascertain._engine.inputs import ZERO
 from ascertain._support.parameters import Array, Value
-from ascertain._support.values import as_key
-from ascertain.models.table import Parameter, Role, Table
-
-# Every table from a model or a rule starts with these two entries, and its own come after.
-ONE, ZERO, FIRST = range(3)
-
-_NUMBERS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,28 +42,6 @@ class Step:
         return Step.of(self.left, self.out, self.right), Step.of(self.right, self.out, self.left)
 
 
-class _Level(NamedTuple):
-    """Sums that do not depend on each other, the longest first.
-
-    The first terms of all of them come first, then the second terms of those that have one, and so
-    on. ``ends`` says where each of those slices ends. NumPy adds slices quicker than runs.
-    """
-
-    out: Array
-    left: Array
-    right: Array
-    ends: list[int]
-
-    @classmethod
-    def of(cls, out: Array, left: Array, right: Array) -> _Level:
-        starts = np.flatnonzero(np.concatenate([[True], out[1:] != out[:-1]]))
-        lengths = np.diff(starts, append=len(out))
-        starts = starts[np.argsort(-lengths, kind="stable")]
-        widths = np.bincount(lengths)[:0:-1].cumsum()[::-1]
-        order = np.concatenate([starts[:width] + place for place, width in enumerate(widths)])
-        return cls(out[starts], left[order], right[order], widths.cumsum().tolist())
-
-
 class Circuit:
     """Tables lie end to end in one array, and each is known by where it starts.
 
@@ -77,107 +49,141 @@ class Circuit:
     """
 
     def __init__(self) -> None:
-        self.parameters: list[Parameter] = []
-        self.n_terms = 0
-        self._size = 0
+        self.n_terms = self.size = 0
         self._tables: dict[Hashable, int] = {}
-        self._heights: dict[int, int] = {}
-        self._inputs: dict[int, tuple[int, int]] = {}
-        # Pairs of an entry and the parameter that goes there, as it is or as 1 less itself.
-        self._values: list[tuple[int, int]] = []
-        self._complements: list[tuple[int, int]] = []
-        self._formulas: list[tuple[int, Table, slice]] = []
+        self._depths: dict[int, int] = {}
+        self._entries: list[int] = []
+        self._rows: list[int] = []
         self._work: dict[tuple[int, Step], list[tuple[int, int, int]]] = defaultdict(list)
 
-    def risks(self, values: Sequence[Value]) -> int:
-        """Return a table that holds 1 less each risk, and then the risks themselves."""
-        key = Role.RISK, as_key(values)
-        if key not in self._tables:
-            table = self._add(key, 2 * len(values), height=0)
-            for place, value in enumerate(values, start=table):
-                self._complements.append((place, len(self.parameters)))
-                self._values.append((place + len(values), len(self.parameters)))
-                self.parameters.append(Parameter(value, Role.RISK))
-        return self._tables[key]
-
-    def values(self, parameters: Sequence[Parameter]) -> int:
-        """Return a table that holds these parameters."""
-        key = tuple((as_key(value), role) for value, role in parameters)
-        if key not in self._tables:
-            table = self._add(key, len(parameters), height=0)
-            self._values += enumerate(self._rows_for(parameters), start=table)
-        return self._tables[key]
-
-    def table(self, table: Table) -> int:
-        """Return a table that holds 1, 0, and then the entries of a model's or a rule's."""
-        if table not in self._tables:
-            start = self._add(table, FIRST + int(np.prod(table.shape)), height=0)
-            rows = self._rows_for(table.parameters)
-            self._formulas.append((start, table, slice(rows.start, rows.stop)))
-        return self._tables[table]
-
-    def _rows_for(self, parameters: Sequence[Parameter]) -> range:
-        self.parameters += parameters
-        return range(len(self.parameters) - len(parameters), len(self.parameters))
+    def of_inputs(self, rows: tuple[int, ...]) -> int:
+        """Return a table that holds these rows of the inputs."""
+        table = self._tables.get(rows)
+        if table is None:
+            table = self._add(rows, len(rows), depth=0)
+            self._entries += range(table, self.size)
+            self._rows += rows
+        return table
 
     def apply(self, step: Step, left: int, right: int) -> int:
-        table = self._tables.get((step, left, right))
+        table = self._tables.get(key := (step, left, right))
         if table is None:
-            height = 1 + max(self._heights[left], self._heights[right])
-            table = self._add((step, left, right), len(step.starts), height)
-            self._work[height, step].append((table, left, right))
-            self._inputs[table] = left, right
+            depth = 1 + max(self._depths[left], self._depths[right])
+            table = self._add(key, len(step.starts), depth)
+            self._work[depth, step].append((table, left, right))
             self.n_terms += len(step.out)
         return table
 
-    def inputs_of(self, table: int) -> tuple[int, int]:
-        return self._inputs[table]
-
-    def _add(self, key: Hashable, size: int, height: int) -> int:
-        table = self._tables[key] = self._size
-        self._heights[table] = height
-        self._size += size
-        for outdated in ("_levels", "_places"):
-            vars(self).pop(outdated, None)
+    def _add(self, key: Hashable, size: int, depth: int) -> int:
+        table = self._tables[key] = self.size
+        self._depths[table] = depth
+        self.size += size
         return table
 
-    @cached_property
-    def _levels(self) -> list[_Level]:
-        by_height = defaultdict(list)
-        for (height, step), jobs in self._work.items():
+    def compiled(self, wanted: Array, is_zero: Array) -> tuple[Program, Array]:
+        """Drop every term that is always 0, or that no wanted entry depends on.
+
+        ``is_zero`` has a flag for each input. Return what is left, and each entry's row in it.
+        """
+        by_depth = defaultdict(list)
+        for (depth, step), jobs in self._work.items():
             out, left, right = np.array(jobs).T[:, :, None]
-            by_height[height].append((out + step.out, left + step.left, right + step.right))
-        levels = []
-        for height in sorted(by_height):
-            parts = zip(*by_height[height], strict=True)
-            levels.append(_Level.of(*(np.concatenate(each, axis=None) for each in parts)))
-        return levels
+            by_depth[depth].append((out + step.out, left + step.left, right + step.right))
+        is_positive, is_wanted = np.zeros((2, self.size), bool)
+        is_positive[self._entries], is_wanted[wanted] = ~is_zero[self._rows], True
+        terms = []
+        for depth in sorted(by_depth):
+            out, left, right = (np.concatenate(x, None) for x in zip(*by_depth[depth], strict=True))
+            kept = is_positive[left] & is_positive[right]
+            terms.append([out[kept], left[kept], right[kept]])
+            is_positive[terms[-1][0]] = True
+        for level in reversed(terms):
+            kept = is_wanted[level[0]]
+            level[:] = [each[kept] for each in level]
+            is_wanted[level[1]] = is_wanted[level[2]] = True
 
-    @cached_property
-    def _places(self) -> list[Array]:
-        return [np.array(x, dtype=int).reshape(-1, 2).T for x in (self._values, self._complements)]
+        rows, size, levels = np.full(self.size, ZERO), len(is_zero), []
+        rows[self._entries] = self._rows
+        for out, left, right in (level for level in terms if len(level[0])):
+            starts = np.flatnonzero(np.concatenate([[True], out[1:] != out[:-1]]))
+            lengths = np.diff(starts, append=len(out))
+            starts = starts[np.argsort(-lengths, kind="stable")]
+            widths = np.bincount(lengths)[:0:-1].cumsum()[::-1]
+            order = np.concatenate([starts[:width] + place for place, width in enumerate(widths)])
+            rows[out[starts]] = np.arange(size, size + len(starts))
+            ends = widths.cumsum().tolist()
+            levels.append(
+                _Level(slice(size, size + ends[0]), rows[left[order]], rows[right[order]], ends)
+            )
+            size += len(starts)
+        return Program(len(is_zero), size, levels), rows
 
-    def evaluate(self, parameters: Array, arithmetic: Arithmetic) -> Array:
-        """Return every entry, given a row for each parameter and a column for each point."""
-        values = np.empty((self._size, parameters.shape[1]), dtype=parameters.dtype)
-        (entries, rows), (complements, their_rows) = self._places
-        values[entries] = arithmetic.probability(parameters[rows])
-        values[complements] = arithmetic.complement(parameters[their_rows])
-        for start, table, its_rows in self._formulas:
-            chances = as_rows([1, 0, *table.entries(parameters[its_rows])], parameters)
-            values[start : start + len(chances)] = arithmetic.probability(chances)
-        for level in self._levels:
-            terms = arithmetic.times(values.take(level.left, 0), values.take(level.right, 0))
+
+class _Level(NamedTuple):
+    """Sums that do not depend on each other, the longest first.
+
+    The first terms of all of them come first, then the second terms of those that have one, and so
+    on. ``ends`` says where each of those slices ends. NumPy adds slices quicker than runs.
+    """
+
+    out: slice
+    left: Array
+    right: Array
+    ends: list[int]
+
+
+class Program:
+    """A finished circuit. Its first rows are the inputs, and each level's sums come after."""
+
+    def __init__(self, n_inputs: int, size: int, levels: list[_Level]) -> None:
+        self.n_inputs, self.size, self._levels = n_inputs, size, levels
+        self.n_terms = sum(len(level.left) for level in levels)
+
+    def evaluate(self, inputs: Array, arithmetic: Arithmetic, terms: Array | None = None) -> Array:
+        """Return every row, for each column of inputs. The products go in ``terms``, if given."""
+        values = np.empty((self.size, inputs.shape[1]), inputs.dtype)
+        values[: self.n_inputs] = inputs
+        for level, place in zip(self._levels, self._places, strict=True):
+            products = values.take(level.left, 0)
+            products = arithmetic.times(
+                products, values.take(level.right, 0), products if terms is None else terms[place]
+            )
+            sums = values[level.out]
+            sums[:] = products[: len(sums)]
             for start, end in pairwise(level.ends):
-                terms[: end - start] = arithmetic.plus(terms[: end - start], terms[start:end])
-            values[level.out] = terms[: len(level.out)]
+                arithmetic.plus(sums[: end - start], products[start:end], sums[: end - start])
         return values
 
-    def logarithms(self, entries: Array, parameters: Array) -> Array:
-        """Return the logarithms of some entries, at each point."""
+    def slopes(self, values: Array, terms: Array, weights: Array, arithmetic: Arithmetic) -> Array:
+        """Return the slope of a weighted total of logarithms, in the logarithm of each input.
 
-        def run(arithmetic: Arithmetic, points: Array) -> Array:
-            return arithmetic.logarithm(self.evaluate(points, arithmetic)[entries])
+        ``values`` and ``terms`` are from ``evaluate``, and ``weights`` has a row for each row. Going
+        backwards, each sum shares its weight among its terms in proportion to their size, and each
+        term hands its share to both its factors.
+        """
+        *users, users_of_inputs = self._users
+        for level, place, its_users in zip(
+            self._levels[::-1], self._places[::-1], users[::-1], strict=True
+        ):
+            products, received = terms[place], weights[level.out] + its_users @ terms
+            sums = values[level.out]
+            for start, end in pairwise([0, *level.ends]):
+                size = end - start
+                arithmetic.share_out(received[:size], sums[:size], products[start:end])
+        return np.asarray(weights[: self.n_inputs] + users_of_inputs @ terms)
 
-        widest = max([self._size, *(len(level.left) for level in self._levels)])
-        return as_logarithms(run, parameters, batch=max(1, _NUMBERS_AT_ONCE // widest))
+    @cached_property
+    def _places(self) -> list[slice]:
+        ends = np.cumsum([0, *(len(level.left) for level in self._levels)]).tolist()
+        return [slice(*each) for each in pairwise(ends)]
+
+    @cached_property
+    def _users(self) -> list[Any]:
+        """For each level and then the inputs, a matrix of the terms in which each row is a factor."""
+        from scipy.sparse import csc_matrix
+
+        pairs = [np.c_[level.left, level.right] for level in self._levels]
+        factors = np.concatenate([np.empty(0, int), *pairs], axis=None)
+        parts = np.ones(len(factors)), factors, 2 * np.arange(self.n_terms + 1)
+        matrix = csc_matrix(parts, shape=(self.size, self.n_terms)).tocsr()
+        return [*(matrix[level.out] for level in self._levels), matrix[: self.n_inputs]]

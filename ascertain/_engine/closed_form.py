@@ -16,11 +16,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ascertain._engine.arithmetic import LOGARITHMS, PLAIN, Arithmetic
+from ascertain._engine.batch import Batch
 from ascertain._support.parameters import Array, Value
+from ascertain._support.values import as_key
 from ascertain.family import Family
-from ascertain.models import Model
-from ascertain.models.table import Parameter, Role
-from ascertain.rules import Rule
+from ascertain.models import Model, Table
+from ascertain.models.base import has_curves
 from ascertain.rules.conditions import (
     Condition,
     Fact,
@@ -33,7 +34,6 @@ from ascertain.rules.conditions import (
 )
 
 MAX_PLANNING_STEPS = 250_000
-_NUMBERS_AT_ONCE = 1_000_000
 
 NEVER, ALWAYS = 0, 1
 
@@ -52,7 +52,7 @@ class Diagram:
 
     def __init__(self) -> None:
         self.terms: list[tuple[Term, ...]] = [(), ()]
-        self.heights = [0, 0]
+        self.depths = [0, 0]
         self._node_of_terms: dict[tuple[Term, ...], int] = {(): NEVER}
         self._node_of_condition: dict[Condition, int] = {False: NEVER, True: ALWAYS}
 
@@ -103,7 +103,7 @@ class Diagram:
         node = self._node_of_terms.setdefault(terms, len(self.terms))
         if node == len(self.terms):
             self.terms.append(terms)
-            self.heights.append(1 + max(self.heights[term.rest] for term in terms))
+            self.depths.append(1 + max(self.depths[term.rest] for term in terms))
         return node
 
 
@@ -134,75 +134,85 @@ class Layer:
 class Evaluator:
     """Puts numbers or symbols into a finished diagram.
 
-    ``weights`` and ``risks`` have a row for each configuration and a column for each point.
+    ``weights``, ``ill`` and ``well`` have a row for each configuration and a column for each point.
     """
 
     def __init__(self, diagram: Diagram, arithmetic: Arithmetic) -> None:
         self.arithmetic = arithmetic
-        by_height = defaultdict(list)
-        for node, height in enumerate(diagram.heights):
-            by_height[height].append(node)
-        self._layers = [Layer(diagram, by_height[h], arithmetic) for h in sorted(by_height)[1:]]
+        by_depth = defaultdict(list)
+        for node, depth in enumerate(diagram.depths):
+            by_depth[depth].append(node)
+        self._layers = [Layer(diagram, by_depth[x], arithmetic) for x in sorted(by_depth)[1:]]
         self._n_nodes = len(diagram.terms)
-        self._n_terms = 2 + sum(map(len, diagram.terms))
         self._settled = arithmetic.integers([0, 1]).reshape(-1, 1, 1)
 
-    def given_configuration(self, risks: Array) -> Array:
+    def given_configuration(self, well: Array, ill: Array) -> Array:
         """Return the probability of each node, in each configuration, at each point."""
-        ill, well = self.arithmetic.probability(risks), self.arithmetic.complement(risks)
-        values = np.empty((self._n_nodes, *risks.shape), dtype=risks.dtype)
+        values = np.empty((self._n_nodes, *ill.shape), dtype=ill.dtype)
         values[: ALWAYS + 1] = self._settled
         for layer in self._layers:
             terms = layer.terms(ill, well, values)
             values[layer.nodes] = self.arithmetic.add_runs(terms, layer.starts)
         return values
 
-    def probabilities(self, nodes: Array, weights: Array, risks: Array) -> Array:
+    def probabilities(self, nodes: list[int], weights: Array, well: Array, ill: Array) -> Array:
         """Return the probability of each of ``nodes`` at each point."""
-        arithmetic = self.arithmetic
-        result = np.empty((len(nodes), risks.shape[1]), dtype=risks.dtype)
-        batch = max(1, _NUMBERS_AT_ONCE // (self._n_terms * len(risks)))
-        for start in range(0, risks.shape[1], batch):
-            points = slice(start, start + batch)
-            values = arithmetic.tidy(self.given_configuration(risks[:, points])[nodes])
-            weighted = arithmetic.times(values, arithmetic.probability(weights[:, points]))
-            result[:, points] = arithmetic.add_runs(weighted.swapaxes(0, 1), np.array([0]))[0]
-        return result
+        values = self.arithmetic.tidy(self.given_configuration(well, ill)[nodes])
+        weighted = self.arithmetic.times(values, weights).swapaxes(0, 1)
+        return np.asarray(self.arithmetic.add_runs(weighted, np.array([0]))[0])
 
 
-class ClosedForm:
-    """The engine for a model whose people are interchangeable, under yes-or-no rules."""
-
-    def __init__(self, model: Model, weights: Sequence[Value], risks: Sequence[Value]) -> None:
-        self.parameters = [Parameter(weight, Role.SHARE) for weight in weights]
-        self.parameters += [Parameter(risk, Role.RISK) for risk in risks]
-        self._model, self._diagram = model, Diagram()
-
-    def event(self, family: Family, rule: Rule) -> int:
-        self._model.require_fit(family)
-        return self._diagram.event(rule.condition(family))
-
-    def data_and_event(self, family: Family, rule: Rule) -> int:
-        return self._diagram.data_and_event(records(family)[Fact.AFFECTED], rule.condition(family))
-
-    def finished(self) -> DiagramSums:
-        return DiagramSums(self.parameters, self._diagram)
+def shared_by_all(model: Model, family: Family) -> tuple[Table, Sequence[Value]] | None:
+    """If a family is one of a mixture's, with the same plain risks for all, return the two."""
+    first = family.people[0]
+    name = model.variable_of(first, family)
+    if name == first.id or model.correlation_in(family) is not None:
+        return None
+    table, risks = model.variables(family)[name].table, model.risks_of(first, family)
+    if not table.holds_shares or has_curves(risks):
+        return None
+    for person in family.people:
+        own = model.risks_of(person, family)
+        is_alike = own is risks or as_key(tuple(own)) == as_key(tuple(risks))
+        if not is_alike or model.variable_of(person, family) != name:
+            return None
+    return table, risks
 
 
-class DiagramSums:
-    """What is left when all planning is done. The first half of the parameters are weights."""
+class ClosedForm(Batch):
+    """Sums for interchangeable people under yes-or-no rules. Each is known by its node."""
 
-    def __init__(self, parameters: list[Parameter], diagram: Diagram) -> None:
-        self.parameters, self._diagram = parameters, diagram
+    numbers: dict[int, int]  # type: ignore[assignment]
 
-    def impossible(self, nodes: Array) -> Array:
-        return np.asarray(nodes == NEVER)
+    def __init__(self, shares: Table, values: Sequence[Value], family: Family) -> None:
+        super().__init__()
+        inputs, anyone = self.inputs, family.people[0]
+        self._diagram: Diagram = Diagram()
+        start, risks = inputs.table(shares), inputs.risks(values, anyone)
+        shares.require_risks(values, anyone.id)
+        starts = start, *(inputs.chances(risks, x, anyone, family) for x in (False, True))
+        self._rows = np.add.outer(starts, np.arange(len(values)))
 
-    def probabilities(self, nodes: Array, points: Array) -> Array:
-        """Numbers come back as logarithms."""
-        evaluator = Evaluator(self._diagram, PLAIN) if points.dtype == object else self._in_logs
-        half = len(points) // 2
-        return evaluator.probabilities(nodes, points[:half], points[half:])
+    def plan(self, family: Family, condition: Condition, with_data: bool) -> int:
+        if not with_data:
+            return self._diagram.event(condition)
+        return self._diagram.data_and_event(records(family)[Fact.AFFECTED], condition)
+
+    @cached_property
+    def width(self) -> int:
+        return (2 + sum(map(len, self._diagram.terms))) * self._rows.shape[1]
+
+    def run(self, logs: Array, arithmetic: Arithmetic) -> Array:
+        return self._in_logs.probabilities([*self.numbers], *logs[self._rows])
+
+    def logarithms(self, points: Array) -> Array:
+        """A diagram is small, so there is nothing to gain by trying floats first."""
+        return self.in_pieces(self.inputs.logarithms(points), LOGARITHMS)
+
+    def formulas(self, values: Sequence[Value]) -> list[Value]:
+        inputs = self.inputs.formulas(values, lambda given: [each.value for each in given])
+        evaluator = Evaluator(self._diagram, PLAIN)
+        return list(evaluator.probabilities([*self.numbers], *inputs[self._rows])[:, 0])
 
     @cached_property
     def _in_logs(self) -> Evaluator:

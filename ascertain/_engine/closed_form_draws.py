@@ -8,6 +8,7 @@ import numpy as np
 
 from ascertain._engine.arithmetic import LOGARITHMS, is_log_zero
 from ascertain._engine.closed_form import Diagram, Evaluator, Layer
+from ascertain._engine.draws import Drawn
 from ascertain._support.parameters import Array
 from ascertain.rules.conditions import Condition, headcount, split
 
@@ -19,22 +20,24 @@ class Sampler:
         self.condition, self.risks = condition, risks
         self.diagram = Diagram()
         root = self.diagram.event(condition)
-        self.values = Evaluator(self.diagram, LOGARITHMS).given_configuration(risks)
+        self.well, self.ill = LOGARITHMS.complement(risks), LOGARITHMS.probability(risks)
+        self.values = Evaluator(self.diagram, LOGARITHMS).given_configuration(self.well, self.ill)
         self.configurations = (LOGARITHMS.probability(weights) + self.values[root])[:, 0]
-        self.is_impossible = is_log_zero(self.configurations).all()
 
-    def draw(self, n_families: int, size: int, rng: np.random.Generator) -> Array:
+    def draw(self, n_families: int, size: int, rng: np.random.Generator) -> Drawn | None:
+        """Return None if no family can meet the condition."""
+        if is_log_zero(self.configurations).all():
+            return None
         configuration = _choose(self.configurations, n_families, rng)
         # These stand for anyone whom the rule no longer cares about by the time it is met.
         statuses = rng.random((n_families, size)) < self.risks[configuration]
-        ill, well = LOGARITHMS.probability(self.risks), LOGARITHMS.complement(self.risks)
         waiting = defaultdict(list, {self.condition: [np.arange(n_families)]})
         while unsettled := [each for each in waiting if each is not True]:
             condition = max(unsettled, key=headcount)
             families = np.concatenate(waiting.pop(condition))
             members, remainders = split(condition)
             layer = Layer(self.diagram, [self.diagram.event(condition)], LOGARITHMS)
-            terms = layer.terms(ill, well, self.values)[:, :, 0]
+            terms = layer.terms(self.ill, self.well, self.values)[:, :, 0]
             counts = np.empty(len(families), dtype=int)
             for shared in np.unique(configuration[families]):
                 these = configuration[families] == shared
@@ -43,7 +46,7 @@ class Sampler:
             statuses[families[:, None], members] = rng.permuted(first_few, axis=1)
             for count in np.unique(counts):
                 waiting[remainders[count]].append(families[counts == count])
-        return np.asarray(statuses)
+        return Drawn(statuses.astype(np.int8), *np.zeros((3, 1, 1), np.int8))
 
 
 def _choose(logs: Array, size: int, rng: np.random.Generator) -> Array:

@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ascertain._engine.circuit import Circuit, Step
-from ascertain._engine.order import MAX_TERMS, TooHard, elimination_order
+from ascertain._engine.order import MAX_TERMS, elimination_order
+from ascertain._support.errors import TooHard
 from ascertain.rules.base import Weighting
 
 MAX_TALLY_PAIRS = 250_000
@@ -31,7 +32,9 @@ class Factor(NamedTuple):
     tallies: Tallies
     step: Step | None = None
     parts: tuple[Factor, ...] = ()
+    # For a person's status: their position, and the two tables that ``step`` makes it from.
     person: int | None = None
+    sources: tuple[int, ...] = ()
 
 
 def eliminate(

@@ -10,6 +10,8 @@ from itertools import combinations
 from random import Random
 from typing import TypeVar
 
+from ascertain._support.errors import TooHard
+
 MAX_TERMS = 10_000_000
 # The careful search looks at every variable that is in a loop, at every step.
 _LARGEST_CORE, _TRIES = 300, 12
@@ -17,15 +19,6 @@ _LARGEST_CORE, _TRIES = 300, 12
 Name = TypeVar("Name", int, str)
 # Each variable, with those that share a table with it.
 Graph = dict[Name, set[Name]]
-
-
-class TooHard(ValueError):
-    def __init__(self, label: str = "A family") -> None:
-        self.problem = f"{label} needs over {MAX_TERMS:,} terms to sum exactly"
-        super().__init__(
-            f"{self.problem}. It has too many interlocking loops of untyped people, or its rule "
-            "has too many parts or too high a threshold."
-        )
 
 
 def elimination_order(scopes: Sequence[Sequence[Name]], sizes: Mapping[Name, int]) -> Graph[Name]:

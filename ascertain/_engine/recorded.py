@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
-from functools import lru_cache
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ascertain._engine import steps
-from ascertain._engine.arithmetic import PLAIN, is_log_zero
-from ascertain._engine.circuit import ONE, Circuit
-from ascertain._engine.factors import Factor, Tallies, eliminate
-from ascertain._engine.order import TooHard
-from ascertain._support.parameters import Array, Value, as_number
+from ascertain._engine.arithmetic import PLAIN, Arithmetic, as_logarithms
+from ascertain._engine.batch import Batch, averaged
+from ascertain._engine.circuit import Circuit, Program
+from ascertain._engine.factors import Factor, eliminate
+from ascertain._engine.inputs import ONE, ZERO, Risks
+from ascertain._support.parameters import Array, Value
 from ascertain.family import Family, Person
 from ascertain.models import Model, Table, Variable
-from ascertain.models.table import Parameter, Role
-from ascertain.rules import Rule
 from ascertain.rules.base import Weighting
 
-_CERTAIN = Table([1])
+_TERMS_IN_A_BATCH = 300_000
 
 
 class Hidden(NamedTuple):
@@ -30,174 +30,251 @@ class Hidden(NamedTuple):
     table: Table
     values: tuple[int, ...]
 
+    def copies(self) -> Array:
+        return np.take(self.table.copies or (0,) * self.table.shape[-1], self.values)
+
+
+class Root(NamedTuple):
+    """A sum is an entry of the circuit, times some inputs that depend on nothing hidden."""
+
+    entry: int
+    inputs: tuple[int, ...] = (ONE,)
+
 
 class Plan(NamedTuple):
-    """``root`` has a single entry: the probability. The others are by position in the family."""
+    """``top`` has a single entry. The dictionaries are keyed by position in the family."""
 
-    root: Factor
+    top: Factor
+    inputs: tuple[int, ...]
     hidden: dict[int, Hidden]
     statuses: dict[int, steps.Status]
 
 
-class RecordedSums:
-    """Plans sums for any model and any rule. Each is known by its entry in the circuit."""
+class _Compiled(NamedTuple):
+    """Each sum's row in the program, and its plain inputs, which lie end to end from ``starts``."""
 
-    def __init__(self, model: Model) -> None:
-        self.model, self.circuit = model, Circuit()
-        self._constants = self.circuit.table(_CERTAIN)
-        self._largest = (0, 0)
-        # The risks are kept, so that no others can take their ids.
-        self._statuses: dict[Hashable, tuple[object, tuple[int, int]]] = {}
+    program: Program
+    rows: Array
+    inputs: Array
+    starts: Array
 
-    def event(self, family: Family, rule: Rule) -> int:
-        used = rule.conditioned_on(family)
-        return self.plan(used or family, rule, with_data=used is not None).root.table
 
-    def data_and_event(self, family: Family, rule: Rule) -> int:
-        return self.plan(family, rule, with_data=True).root.table
+class Recorded(Batch):
+    """Plans sums for any model and any rule. Each is known by its ``Root``."""
 
-    def finished(self) -> CircuitSums:
-        return CircuitSums(self.circuit, *self._largest)
+    numbers: dict[Root, int]  # type: ignore[assignment]
 
-    def constants(self, entries: tuple[int, ...]) -> int:
-        """Return a table whose entries are each ONE or ZERO."""
-        return self.circuit.apply(steps.picking(entries), self._constants, self._constants)
+    def __init__(self) -> None:
+        super().__init__()
+        self.circuit = Circuit()
+        self._tables: dict[Table, int] = {}
+        self._constants = self.circuit.of_inputs((ONE, ZERO))
 
-    def plan(self, family: Family, rule: Rule, *, with_data: bool, everyone: bool = False) -> Plan:
+    @property
+    def is_full(self) -> bool:
+        return self.circuit.n_terms + self.inputs.size > _TERMS_IN_A_BATCH
+
+    def plan(
+        self,
+        model: Model,
+        family: Family,
+        weighting: Weighting,
+        *,
+        with_data: bool,
+        everyone: bool = False,
+    ) -> Plan:
         """Plan P(A), or P(data and A), leaving out those who cannot matter unless ``everyone``."""
-        model, weighting = self.model, rule.weighting(family, with_data=with_data)
-        model.require_fit(family)
-        if not model.has_genotypes and any(x.fact.needs_genotypes for x in weighting.counts):
-            raise without_genotypes(model, rule)
-        counted = weighting.marks.people if weighting.marks else 0
-        for count in weighting.counts:
-            counted |= count.people
+        inputs, counted = self.inputs, weighting.people
+        inputs.turn_to(model, family)
         seen = {
-            position: person
+            position: (person, model.variable_of(person, family))
             for position, person in enumerate(family.people)
             if everyone
             or counted >> position & 1
             or (with_data and (person.affected is not None or person.copies is not None))
         }
-        nothing = ((0,) * len(weighting.counts),)
         variables = model.variables(family)
-        by_name = _needed(model, family, variables, list(seen.values()), with_data)
-        factors = [self._inherited(variables[name], name, by_name, nothing) for name in by_name]
+        by_name = _needed(variables, list(seen.values()), with_data)
         for variable in variables.values() if not by_name else []:
-            self.circuit.table(variable.table)  # The result still has its shape and type.
-        founders = sum(bool(each.table.parameters) for each in by_name.values())
-        self._largest = max(self._largest, (len(seen), founders))
+            inputs.table(variable.table)  # The result still has its shape and type.
+        nothing = ((0,) * len(weighting.counts),)
+        factors, plain, founders = [], [ONE], 0
+        for name in by_name:
+            table, given = variables[name]
+            axes = [by_name[each] for each in (*given, name)]
+            step = steps.narrowing(table.shape, tuple([each.values for each in axes]))
+            founders += bool(table.parameters)
+            if len(step.out) == 1 and not everyone:
+                plain.append(inputs.table(table) + int(step.left[0]) - steps.FIRST)
+            else:
+                whole = self._table(table)
+                factors.append(
+                    Factor(self.circuit.apply(step, whole, whole), _scope(axes), nothing)
+                )
+        self.largest = max(self.largest, (len(seen), founders))
 
         hidden, statuses = {}, {}
-        marks = self.circuit.table(weighting.marks.table) if weighting.marks else self._constants
-        for position, person in seen.items():
-            own = hidden[position] = by_name[model.variable_of(person, family)]
+        marks = self._table(weighting.marks.table) if weighting.marks else self._constants
+        for position, (person, name) in seen.items():
+            own = hidden[position] = by_name[name]
+            risks = inputs.risks(model.risks_of(person, family), person)
+            own.table.require_risks(risks.values, person.id)
             status = person.affected if with_data else None
-            is_idle = status is None and not counted >> position & 1
-            # Someone whom nothing depends on needs a status only to be simulated.
-            is_free = is_idle and person.affected is None
-            chances, first_ill = self._chances(person, family, status, own, is_free)
+            is_counted = counted >> position & 1
+            if not (is_counted or everyone) and (status is None or len(own.values) == 1):
+                if status is not None:
+                    only = own.table.risk_order[own.values[0]]
+                    plain.append(inputs.chances(risks, status, person, family, only=only))
+                continue
+            if person.affected is None and not is_counted and risks.has_curves:
+                # Nothing depends on this status, so it needs no age.
+                risks = inputs.risks([0.5] * len(risks.values), person)
             statuses[position] = found = steps.status(
                 _meanings(own.table, own.values),
-                first_ill,
+                len(risks.values) if status is None else 0,
                 (False, True) if status is None else (status,),
                 _possible_marks(weighting, position, person, with_data),
-                tuple(x.fact if x.people >> position & 1 else None for x in weighting.counts),
+                tuple([x.fact if x.people >> position & 1 else None for x in weighting.counts]),
             )
-            table = self.circuit.apply(found.step, chances, marks)
-            factors.append(Factor(table, _scope([own]), found.tallies, found.step, person=position))
+            chances = self._chances(risks, status, person, family)
+            made = self.circuit.apply(found.step, chances, marks)
+            factors.append(
+                Factor(
+                    made, _scope([own]), found.tallies, found.step, (), position, (chances, marks)
+                )
+            )
 
-        sizes = {each.number: len(each.values) for each in by_name.values()}
-        one = Factor(self.constants((ONE,)), (), nothing)
-        try:
+        total = one = Factor(self.circuit.of_inputs((ONE,)), (), nothing)
+        if factors:
+            sizes = {each.number: len(each.values) for each in by_name.values()}
             total = eliminate(self.circuit, factors, sizes, weighting, one)
-        except TooHard:
-            raise TooHard(family.label) from None
-        weights = self.circuit.values([_weight(weighting.weight(*x)) for x in total.tallies])
+        weights = self.circuit.of_inputs(
+            tuple([inputs.weight(weighting.weight(*x)) for x in total.tallies])
+        )
         step = steps.dot(len(total.tallies))
-        root = self.circuit.apply(step, total.table, weights)
-        return Plan(Factor(root, (), (), step, (total, Factor(weights, (), ()))), hidden, statuses)
+        parts = total, Factor(weights, (), ())
+        top = Factor(self.circuit.apply(step, total.table, weights), (), (), step, parts)
+        return Plan(top, tuple(sorted(plain)), hidden, statuses)
 
-    def _inherited(
-        self, variable: Variable, name: str, by_name: Mapping[str, Hidden], nothing: Tallies
-    ) -> Factor:
-        """Return the factor for a variable's chances, given those that it depends on."""
-        axes = [by_name[each] for each in (*variable.given, name)]
-        step = steps.narrowing(variable.table.shape, tuple(each.values for each in axes))
-        whole = self.circuit.table(variable.table)
-        return Factor(self.circuit.apply(step, whole, whole), _scope(axes), nothing)
+    def _table(self, table: Table) -> int:
+        """Return a table that holds 1, 0, and then the entries of a model's or a rule's."""
+        if (known := self._tables.get(table)) is None:
+            start = self.inputs.table(table)
+            rows = ONE, ZERO, *range(start, start + math.prod(table.shape))
+            known = self._tables[table] = self.circuit.of_inputs(rows)
+        return known
 
-    def _chances(
-        self, person: Person, family: Family, status: bool | None, own: Hidden, is_free: bool
-    ) -> tuple[int, int]:
-        """Return a table for a person's status, and where in it the chances of illness start."""
-        if is_free and person.age is None and self.model.needs_age(person, family):
-            size = max(own.table.risk_order) + 1
-            return self.circuit.risks([0.5] * size), size
-        # Reading curves is slow, and many people have the same curves and the same age.
-        risks = self.model.risks_of(person, family)
-        key = *map(id, risks), status, person.sex, person.age, status and person.onset
-        if key not in self._statuses or (family.source and "age" in family.source.doubts):
-            self._statuses[key] = risks, self._new_chances(person, family, status)
-        return self._statuses[key][1]
+    def _chances(self, risks: Risks, status: bool | None, person: Person, family: Family) -> int:
+        """Return a table for a status. With None it is for being well, and then for being ill."""
+        rows: list[int] = []
+        for is_ill in (False, True) if status is None else (status,):
+            start = self.inputs.chances(risks, is_ill, person, family, with_onset=bool(status))
+            rows += range(start, start + len(risks.values))
+        return self.circuit.of_inputs(tuple(rows))
 
-    def _new_chances(self, person: Person, family: Family, status: bool | None) -> tuple[int, int]:
-        ill, well, limits = self.model.chances_of(person, family, status)
-        if well is None:
-            return self.circuit.risks(ill), len(ill)
-        if limits:
-            # No sum uses these, but they must be 0 or more when symbols get values.
-            self.circuit.values([Parameter(each, Role.LIMIT) for each in limits])
-        both = [*(Parameter(x, Role.WELL) for x in well), *(Parameter(x, Role.ILL) for x in ill)]
-        return self.circuit.values(both), len(well)
+    def carriers(self, plan: Plan) -> list[Root]:
+        """Return, for each person, the planned sum with that person a carrier."""
+        roots, apply = {}, self.circuit.apply
+        for factor, outside in self._outsides(plan.top):
+            if factor.person is not None:
+                carries = np.repeat(plan.hidden[factor.person].copies(), len(factor.tallies))
+                mask = self.circuit.of_inputs(tuple(ONE if x else ZERO for x in carries))
+                masked = apply(steps.entrywise(len(carries)), factor.table, mask)
+                roots[factor.person] = Root(apply(steps.dot(len(carries)), masked, outside))
+        return [roots[index] for index in range(len(plan.hidden))]
 
+    def _outsides(self, top: Factor) -> Iterator[tuple[Factor, int]]:
+        """Pair each factor with the product of all the others, in one pass from the top."""
+        waiting = [(top, self.circuit.of_inputs((ONE,)))]
+        while waiting:
+            factor, outside = waiting.pop()
+            yield factor, outside
+            if factor.parts and factor.step:
+                for part, other, step in zip(
+                    factor.parts, factor.parts[::-1], factor.step.backwards, strict=True
+                ):
+                    waiting.append((part, self.circuit.apply(step, outside, other.table)))
 
-class CircuitSums(NamedTuple):
-    """What is left when all planning is done. The two sizes are those of the largest family."""
+    def close(self) -> None:
+        super().close()
+        if self._compiled and "circuit" in vars(self):
+            del self.circuit, self._tables
 
-    circuit: Circuit
-    n_people: int
-    n_founders: int
+    @cached_property
+    def _compiled(self) -> _Compiled:
+        entries, inputs = zip(*self.numbers, strict=True)
+        program, rows = self.circuit.compiled(np.array(entries), self.inputs.always_zero())
+        starts = np.cumsum([0, *map(len, inputs[:-1])])
+        flat = np.array([row for each in inputs for row in each])
+        return _Compiled(program, rows[list(entries)], flat, starts)
 
     @property
-    def parameters(self) -> list[Parameter]:
-        return self.circuit.parameters
+    def width(self) -> int:
+        program = self._compiled.program
+        return (program.size + program.n_terms) // 8 + 1
 
-    def probabilities(self, entries: Array, points: Array) -> Array:
-        """Numbers come back as logarithms."""
-        if points.dtype != object:
-            return self.circuit.logarithms(entries, points)
-        from ascertain._engine.formulas import as_polynomials
+    def run(self, logs: Array, arithmetic: Arithmetic) -> Array:
+        return self._sums(logs, self._values(logs, arithmetic), arithmetic)
 
-        polynomials = as_polynomials(self.parameters, self.n_people, self.n_founders)
-        values = self.circuit.evaluate(polynomials, PLAIN)[entries]
-        return PLAIN.tidy(np.frompyfunc(lambda polynomial: polynomial.as_expr(), 1, 1)(values))
+    def _values(self, logs: Array, arithmetic: Arithmetic, terms: Array | None = None) -> Array:
+        return self._compiled.program.evaluate(arithmetic.exponential(logs), arithmetic, terms)
 
-    def impossible(self, entries: Array) -> Array:
-        """Say which entries are 0 whatever the parameters are."""
-        halves = np.array([[0.0 if x.role is Role.ZERO else 0.5] for x in self.parameters])
-        return is_log_zero(self.circuit.logarithms(entries, halves))[:, 0]
+    def _sums(self, logs: Array, values: Array, arithmetic: Arithmetic) -> Array:
+        _, rows, inputs, starts = self._compiled
+        return np.asarray(
+            arithmetic.logarithm(values[rows]) + np.add.reduceat(logs[inputs], starts)
+        )
 
+    def formulas(self, values: Sequence[Value]) -> list[Value]:
+        from ascertain._support.formulas import tidy
 
-def without_genotypes(model: Model, rule: Rule) -> ValueError:
-    return ValueError(
-        f"The rule asks that {rule.words}, but {type(model).__name__} has no genotypes. "
-        "Use Mendelian, or a rule that looks only at statuses."
-    )
+        program, rows, _, _ = self._compiled
+        inputs = self.polynomials(values)
+        sums = program.evaluate(inputs, PLAIN)[rows, 0]
+        return [
+            tidy(math.prod(inputs[list(root.inputs), 0], start=total).as_expr())
+            for root, total in zip(self.numbers, sums, strict=True)
+        ]
+
+    def total_near(self, weights: Array, points: Array) -> Array:
+        """Run the sum forwards and backwards at the first point. At the others only the inputs
+        are worked out, and the total follows from its slope in each."""
+        program, rows, plain, starts = self._compiled
+        grid = self.inputs.grid(points[:, :1])
+        near = self.inputs.logarithms(points, grid and grid.repeated(points.shape[1]))
+        near = near.reshape(len(near), points.shape[1], -1)
+        logs, slopes = near[:, 0], np.zeros_like(near[:, 0])
+
+        def run(arithmetic: Arithmetic, _: Array) -> Array:
+            shares = np.ones((len(weights), 1))
+            if grid:
+                given = self.in_pieces(logs, arithmetic)
+                sums = averaged(given, grid)
+                shares = np.exp(given + grid.log_weights - sums)
+            # A liability at which no family is likely to be adds nothing to the slope.
+            columns = np.flatnonzero(shares.max(axis=0) > 1e-10)
+            slopes[:] = 0
+            for some in (columns[piece] for piece in self.pieces(len(columns))):
+                terms = np.empty((program.n_terms, len(some)))
+                values = self._values(logs[:, some], arithmetic, terms)
+                sums = sums if grid else self._sums(logs, values, arithmetic)
+                of_sums, of_rows = weights[:, None] * shares[:, some], np.zeros_like(values)
+                np.add.at(of_rows, rows, of_sums)
+                np.add.at(of_rows, plain, of_sums.repeat(np.diff(starts, append=len(plain)), 0))
+                slopes[:, some] = program.slopes(values, terms, of_rows, arithmetic)
+            return sums
+
+        total = weights @ as_logarithms(run, points[:, :1], batch=1)
+        return np.asarray(total + np.einsum("ig,ipg->p", slopes, near - logs[:, None]))
 
 
 def _needed(
-    model: Model,
-    family: Family,
-    variables: Mapping[str, Variable],
-    people: list[Person],
-    with_data: bool,
+    variables: Mapping[str, Variable], people: list[tuple[Person, str]], with_data: bool
 ) -> dict[str, Hidden]:
     """Return these people's variables, and all that those depend on. The rest sum to 1."""
     numbers = {name: number for number, name in enumerate(variables)}
-    waiting = [model.variable_of(person, family) for person in people]
-    pairs = zip(waiting, people, strict=True)
-    copies = {name: x.copies for name, x in pairs if with_data and x.copies is not None}
+    waiting = [name for _, name in people]
+    copies = {name: x.copies for x, name in people if with_data and x.copies is not None}
     needed: dict[str, Hidden] = {}
     while waiting:
         if (name := waiting.pop()) not in needed:
@@ -209,7 +286,7 @@ def _needed(
 
 def _scope(axes: list[Hidden]) -> tuple[int, ...]:
     """A variable with only one possible value needs no axis."""
-    return tuple(each.number for each in axes if len(each.values) > 1)
+    return tuple([each.number for each in axes if len(each.values) > 1])
 
 
 @lru_cache(maxsize=1024)
@@ -228,8 +305,3 @@ def _possible_marks(
     if not (marks and marks.people >> position & 1):
         return None
     return (person.proband,) if with_data and marks.are_probands else (False, True)
-
-
-def _weight(value: Value) -> Parameter:
-    weight = as_number(value, "A rule's weight", least=0)
-    return Parameter(weight, Role.ZERO if np.ndim(weight) == 0 and weight == 0 else Role.WEIGHT)

@@ -8,22 +8,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache, reduce
 from itertools import repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ascertain._engine.arithmetic import PLAIN, Arithmetic, as_logarithms, as_rows
-from ascertain._engine.order import TooHard, elimination_order
+from ascertain._engine.arithmetic import PLAIN, Arithmetic
+from ascertain._engine.batch import Batch
+from ascertain._engine.inputs import ONE, ZERO
+from ascertain._engine.order import elimination_order
 from ascertain._support.parameters import Array, Value
-from ascertain._support.values import as_key
 from ascertain.family import Family, Person
 from ascertain.models import Model, Table, Variable
-from ascertain.models.table import Parameter, Role
 
-# Small enough for the processor's cache.
-_NUMBERS_AT_ONCE = 100_000
+_INPUTS_IN_A_BATCH = 5_000
 _FACTORS_BETWEEN_RESCALINGS = 40
 
 
@@ -38,7 +38,6 @@ class _Records(NamedTuple):
     """What is known of a person. ``status`` is the first row of its chances, if it is recorded."""
 
     status: int | None
-    is_complement: bool
     copies: int | None
     proband: bool
 
@@ -46,7 +45,7 @@ class _Records(NamedTuple):
 class _Kind(NamedTuple):
     """Variables of one kind have the same table, and the same records about them."""
 
-    table: int
+    table: Table
     values: tuple[int, ...]
     people: tuple[_Records, ...]
 
@@ -66,116 +65,103 @@ class _Plan(NamedTuple):
     steps: list[_Step]
     results: list[int]
     widest: int
-    n_people: int
 
 
-class SinglePass:
-    def __init__(self, model: Model, families: Sequence[Family], views: tuple[View, ...]) -> None:
-        self.parameters: list[Parameter] = []
-        self._model, self._views = model, views
+class SinglePass(Batch):
+    """Each sum is known by its plan's place and its view's."""
+
+    def __init__(self, views: tuple[View, ...]) -> None:
+        super().__init__()
+        self._views = views
         self._uses_every_genotype = all(view.genotypes == "all" for view in views)
-        self._is_uniform = model.has_uniform_risks
-        self._uniform_row: int | None = None
-        self._rows: dict[Hashable, int] = {}
-        self._tables: list[tuple[Table, slice]] = []
-        self._table_numbers: dict[Table, int] = {}
-        self._usual_kinds: dict[Hashable, int] = {}
-        self._kept: list[Table] = []  # so that no other table can take one's id
         self._kinds: list[_Kind] = []
         self._kind_numbers: dict[Hashable, int] = {}
-        self._plans = list(map(self._plan, families))
+        # What settles most people's kinds, by ids. The objects are kept, so that the ids are too.
+        self._usual: dict[Hashable, tuple[int, object]] = {}
+        self._starts: dict[Table, int] = {}
+        self._plans: list[_Plan] = []
 
-    def logarithms(self, points: Array) -> Array:
-        """Return log-probabilities, with axes for the family, the view and the point."""
+    @property
+    def is_full(self) -> bool:
+        return self.inputs.size > _INPUTS_IN_A_BATCH
 
-        def run(arithmetic: Arithmetic, some: Array) -> Array:
-            sums = _Sums(self._tables, self._kinds, self._views, some, arithmetic)
-            totals, scales = zip(*map(sums.total, self._plans), strict=True)
-            logs = arithmetic.logarithm(np.array(totals)) + scales
-            return np.asarray(logs.reshape(len(logs), len(self._views), -1))
+    @property
+    def width(self) -> int:
+        return 5 * max(plan.widest for plan in self._plans) * len(self._views)
 
-        widest = max(plan.widest for plan in self._plans) * len(self._views)
-        return as_logarithms(run, points, batch=max(1, _NUMBERS_AT_ONCE // widest))
+    def run(self, logs: Array, arithmetic: Arithmetic) -> Array:
+        sums = _Sums(
+            self._starts, self._kinds, self._views, arithmetic.exponential(logs), arithmetic
+        )
+        totals, scales = zip(*map(sums.total, self._plans), strict=True)
+        found = arithmetic.logarithm(np.array(totals)) + scales
+        return np.asarray(found.reshape(len(self.numbers), -1))
 
-    def formulas(self) -> Array:
-        """Return exact probabilities, with axes for the family and the view."""
-        from ascertain._engine.formulas import as_polynomials
+    def formulas(self, values: Sequence[Value]) -> list[Value]:
+        sums = _Sums(self._starts, self._kinds, self._views, self.polynomials(values), PLAIN)
+        return [x.as_expr() for plan in self._plans for x in sums.total(plan)[0]]
 
-        founders = max(sum(not parents for parents, *_ in plan.groups) for plan in self._plans)
-        size = max(plan.n_people for plan in self._plans)
-        polynomials = as_polynomials(self.parameters, size, founders)
-        sums = _Sums(self._tables, self._kinds, self._views, polynomials, PLAIN)
-        return np.array([[x.as_expr() for x in sums.total(plan)[0]] for plan in self._plans])
-
-    def _records(self, person: Person, family: Family) -> _Records:
-        model, status, row = self._model, person.affected, self._uniform_row
-        is_complement = not status
-        # Uniform risks are taken in even with no status, since the result has their shape and type.
-        if row is None and (status is not None or self._is_uniform):
-            ill, well, _ = model.chances_of(person, family, status)
-            values, is_complement = well or ill, well is None and not status
-            row = self._rows.setdefault(as_key(values), len(self.parameters))
-            if row == len(self.parameters):
-                self.parameters += [Parameter(value, Role.RISK) for value in values]
-            self._uniform_row = row if self._is_uniform else None
-        if status is None:
-            return _Records(None, False, person.copies, person.proband)
-        return _Records(row, is_complement, person.copies, person.proband)
-
-    def _kind(self, table: Table, people: Sequence[Person], family: Family) -> int:
-        number = self._table_numbers.setdefault(table, len(self._tables))
-        if number == len(self._tables):
-            start = len(self.parameters)
-            self.parameters += table.parameters
-            self._tables.append((table, slice(start, len(self.parameters))))
-        typed = [person.copies for person in people if person.copies is not None]
+    def _kind(self, model: Model, table: Table, people: Sequence[Person], family: Family) -> int:
+        inputs, records = self.inputs, []
+        if table not in self._starts:
+            self._starts[table] = inputs.table(table)
+        for person in people:
+            row = None
+            if person.affected is not None:
+                risks = inputs.risks(model.risks_of(person, family), person)
+                table.require_risks(risks.values, person.id)
+                row = inputs.chances(risks, person.affected, person, family)
+            records.append(_Records(row, person.copies, person.proband))
+        typed = [each.copies for each in records if each.copies is not None]
         # Dropping the values that a test rules out is worth the trouble only in a large table.
         narrows = typed and self._uses_every_genotype and table.shape[-1] > 3
-        values = table.allowed(typed[0] if narrows else None)
-        kind = _Kind(number, values, tuple([self._records(person, family) for person in people]))
+        kind = _Kind(table, table.allowed(typed[0] if narrows else None), tuple(records))
         number = self._kind_numbers.setdefault(kind, len(self._kinds))
         if number == len(self._kinds):
             self._kinds.append(kind)
         return number
 
-    def _kinds_in(self, family: Family, variables: Mapping[str, Variable]) -> dict[str, int]:
-        names = list(map(self._model.variable_of, family.people, repeat(family)))
-        if self._is_uniform and names == list(variables):
-            # Everyone has a variable of their own, and a few of their records settle its kind.
-            kinds, usual = {}, self._usual_kinds
-            for name, (table, _), person in zip(
-                names, variables.values(), family.people, strict=True
-            ):
-                key = id(table), person.affected, person.copies, person.proband
-                if key not in usual:
-                    usual[key] = self._kind(table, [person], family)
-                    self._kept.append(table)
-                kinds[name] = usual[key]
-            return kinds
-        people: dict[str, list[Person]] = {name: [] for name in variables}
-        for name, person in zip(names, family.people, strict=True):
-            people[name].append(person)
-        return {name: self._kind(x.table, people[name], family) for name, x in variables.items()}
+    def _kinds_in(
+        self, model: Model, family: Family, variables: Mapping[str, Variable]
+    ) -> dict[str, int]:
+        names = list(map(model.variable_of, family.people, repeat(family)))
+        if names != list(variables):
+            people: dict[str, list[Person]] = {name: [] for name in variables}
+            for name, person in zip(names, family.people, strict=True):
+                people[name].append(person)
+            return {x: self._kind(model, y.table, people[x], family) for x, y in variables.items()}
+        # Everyone has a variable of their own, and many are alike in all that settles its kind.
+        kinds, usual = {}, self._usual if model.correlation_in(family) is None else {}
+        for name, (table, _), x in zip(names, variables.values(), family.people, strict=True):
+            risks = () if x.affected is None else model.risks_of(x, family)
+            key = id(table), id(risks), x.affected, x.copies, x.proband, x.age, x.onset
+            sex = x.sex if x.age is not None or x.onset is not None else None
+            if (known := usual.get((key, sex))) is None or type(risks) is not tuple:
+                known = usual[key, sex] = self._kind(model, table, [x], family), (table, risks)
+            kinds[name] = known[0]
+        return kinds
 
-    def _plan(self, family: Family) -> _Plan:
-        model = self._model
-        model.require_fit(family)
+    def plan(self, model: Model, family: Family) -> int:
+        self.inputs.turn_to(model, family)
         variables = model.variables(family)
-        kind_of = self._kinds_in(family, variables)
+        kind_of = self._kinds_in(model, family, variables)
+        if all(person.affected is None for person in family.people):
+            with suppress(ValueError):  # The result still has the risks' shape and type.
+                self.inputs.risks(model.risks_of(family.people[0], family), family.people[0])
         parents = {name for _, given in variables.values() for name in given}
         leaves: dict[tuple[str, ...], list[int]] = {}
-        sizes, scopes = {}, []
+        sizes, scopes, founders = {}, [], 0
         for name, (_, given) in variables.items():
             if given and name not in parents:
                 leaves.setdefault(given, []).append(kind_of[name])
             else:
                 sizes[name] = len(self._kinds[kind_of[name]].values)
                 scopes.append((*given, name))
-        try:
-            order = elimination_order([*scopes, *leaves], sizes)
-        except TooHard:
-            raise TooHard(family.label) from None
-        return _planned(order, sizes, kind_of, scopes, leaves, len(family.people))
+                founders += not given
+        order = elimination_order([*scopes, *leaves], sizes)
+        self._plans.append(_planned(order, sizes, kind_of, scopes, leaves))
+        self.largest = max(self.largest, (len(family.people), founders))
+        return len(self._plans) - 1
 
 
 def _planned(
@@ -184,7 +170,6 @@ def _planned(
     kind_of: dict[str, int],
     scopes: list[tuple[str, ...]],
     leaves: dict[tuple[str, ...], list[int]],
-    n_people: int,
 ) -> _Plan:
     """Every table's axes are in order of elimination, so lining tables up moves nothing."""
     rank = {name: place for place, name in enumerate(order)}.__getitem__
@@ -228,7 +213,7 @@ def _planned(
                 widest = max(widest, size * math.prod(map(sizes.__getitem__, kept)))
         else:
             results.append(number)
-    return _Plan(groups, steps, results, widest, n_people)
+    return _Plan(groups, steps, results, widest)
 
 
 class _Sums:
@@ -236,19 +221,20 @@ class _Sums:
 
     def __init__(
         self,
-        tables: list[tuple[Table, slice]],
+        starts: dict[Table, int],
         kinds: list[_Kind],
         views: tuple[View, ...],
-        points: Array,
+        inputs: Array,
         arithmetic: Arithmetic,
     ) -> None:
-        self._kinds, self._arithmetic, self._width = kinds, arithmetic, len(views) * points.shape[1]
-        self._rescales = arithmetic is PLAIN and points.dtype != object
-        self._views, self._points, self._tables = views, points, tables
-        self._chances = [
-            arithmetic.probability(_chances(table, points[rows], points, len(views)))
-            for table, rows in tables
-        ]
+        self._kinds, self._arithmetic, self._width = kinds, arithmetic, len(views) * inputs.shape[1]
+        self._rescales = arithmetic is PLAIN and inputs.dtype != object
+        self._views, self._inputs = views, inputs
+        self._chances = {}
+        for table, start in starts.items():
+            rows = inputs[start : start + math.prod(table.shape)]
+            rows = np.concatenate([rows] * len(views), 1) if table.parameters else rows[:, :1]
+            self._chances[table] = rows.reshape(*table.shape, -1)
         # Parents matter to a factor only through the values that their records allow.
         domains: dict[tuple[int, ...], int] = {}
         self._domain = [domains.setdefault(kind.values, len(domains)) for kind in kinds]
@@ -290,33 +276,21 @@ class _Sums:
         for axis, each in enumerate([*parents, kind]):
             if len(allowed := self._kinds[each].values) < table.shape[axis]:
                 table = table.take(allowed, axis)
-        table = arithmetic.times(table, arithmetic.probability(self._evidence(own)))
+        table = arithmetic.times(table, self._evidence(own))
         return arithmetic.total(table, -2) if is_leaf else table
 
     def _evidence(self, kind: _Kind) -> Array:
         """Return the records' chance: a row for each value, a column for each view and point."""
-        points, typed = self._points, tuple([person[2:] for person in kind.people])
-        table, _ = self._tables[kind.table]
-        risks, uses_statuses, agrees = _masks(table, kind.values, typed, self._views)
-        evidence = agrees
-        for row, is_complement, _, _ in kind.people:
+        inputs, typed = self._inputs, tuple([person[1:] for person in kind.people])
+        risks, uses_statuses, agreement = _masks(kind.table, kind.values, typed, self._views)
+        evidence = inputs[agreement]
+        for row, _, _ in kind.people:
             if row is not None:
-                if (key := (row, is_complement, risks)) not in self._statuses:
-                    chances = points[row:].take(risks, 0)[:, None]
-                    chances = 1 - chances if is_complement else chances
-                    self._statuses[key] = np.where(uses_statuses, chances, 1)
-                evidence = evidence * self._statuses[key]
-        if evidence is agrees:
-            evidence = agrees.repeat(points.shape[1], axis=2)
-        return evidence.reshape(len(risks), -1)
-
-
-def _chances(table: Table, parameters: Array, points: Array, n_views: int) -> Array:
-    if not callable(table.chances) and points.dtype != object:
-        return np.asarray(table.chances[..., None])
-    # With one point, plain numbers are quicker than arrays of one.
-    rows = as_rows(table.entries(parameters[:, 0] if points.shape[1] == 1 else parameters), points)
-    return np.concatenate([rows] * n_views, axis=1).reshape(*table.shape, -1)
+                if (key := (row, risks)) not in self._statuses:
+                    chances = inputs[row:].take(risks, 0)[:, None]
+                    self._statuses[key] = np.where(uses_statuses, chances, inputs[ONE])
+                evidence = self._arithmetic.times(evidence, self._statuses[key])
+        return np.asarray(evidence.reshape(len(risks), -1))
 
 
 @lru_cache(maxsize=1024)
@@ -326,14 +300,14 @@ def _masks(
     typed: tuple[tuple[int | None, bool], ...],
     views: tuple[View, ...],
 ) -> tuple[tuple[int, ...], Array, Array]:
-    """Return each value's risk, which views use statuses, and which values agree with each view."""
-    agrees = np.ones((len(values), len(views), 1), dtype=int)
+    """Return each value's risk, which views use statuses, and ONE where a value fits a view."""
+    agrees = np.ones((len(values), len(views)), dtype=bool)
     for place, view in enumerate(views):
         for copies, proband in typed:
             if view.genotypes == "all" or (view.genotypes == "probands" and proband):
-                agrees[:, place, 0] *= np.isin(values, table.allowed(copies))
+                agrees[:, place] &= np.isin(values, table.allowed(copies))
     return (
         tuple(table.risk_order[x] for x in values),
         np.array([[x.statuses] for x in views]),
-        agrees,
+        np.where(agrees, ONE, ZERO),
     )

@@ -8,25 +8,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascertain._engine.circuit import FIRST, ONE, ZERO, Step
+from ascertain._engine.circuit import Step
 from ascertain._engine.factors import Tallies
+from ascertain._engine.inputs import ONE, ZERO
 from ascertain._support.parameters import Array
 from ascertain.rules.conditions import Fact
 
+# Every table from a model or a rule starts with 1 and 0, and its own entries come after.
+FIRST = 2
 NOT_MARKED, MARKED = FIRST, FIRST + 1
-
-
-@cache
-def picking(entries: tuple[int, ...]) -> Step:
-    """Copy some entries of the left table. The right one must start with a 1."""
-    return Step.of(range(len(entries)), entries, [ONE] * len(entries))
 
 
 @cache
 def narrowing(shape: tuple[int, ...], values: tuple[tuple[int, ...], ...]) -> Step:
     """Keep only some values along each axis of a model's table."""
     places = np.arange(FIRST, FIRST + np.prod(shape)).reshape(shape)
-    return picking(tuple(places[np.ix_(*values)].ravel().tolist()))
+    return _picking(tuple(places[np.ix_(*values)].ravel().tolist()))
+
+
+@cache
+def _picking(entries: tuple[int, ...]) -> Step:
+    return Step.of(range(len(entries)), entries, [ONE] * len(entries))
 
 
 @cache

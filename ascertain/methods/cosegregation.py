@@ -6,16 +6,12 @@ Below, Y is a family's statuses, M its observed genotypes, and Mp those of its p
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 
-from ascertain._engine.arithmetic import is_log_zero
-from ascertain._engine.inconsistency import require_consistent
-from ascertain._engine.points import points_of, values_of
-from ascertain._engine.single_pass import SinglePass, View
-from ascertain._engine.study import Families, distinct_families
+from ascertain._engine import Sums, View
 from ascertain._support.parameters import (
     Array,
     Value,
@@ -25,6 +21,9 @@ from ascertain._support.parameters import (
     is_exact,
 )
 from ascertain.family import Family
+from ascertain.methods.consistency import require_consistent
+from ascertain.methods.points import are_exact, points_at, points_of, values_of
+from ascertain.methods.study import Families, distinct_families
 from ascertain.models import Model
 from ascertain.models.base import require_genotypes
 
@@ -106,6 +105,31 @@ def lod(model: Model, families: Families, *, admixture: Value = 1.0) -> Value:
     return _log10(_total("lod", model, families, admixture))
 
 
+class Views:
+    """The probabilities of some parts of each family's records."""
+
+    DATA = _DATA
+
+    def __init__(
+        self,
+        model: Model,
+        families: Sequence[Family],
+        views: tuple[View, ...] = (_DATA, _GENOTYPES),
+    ) -> None:
+        self._sums = Sums(model)
+        self._numbers = np.array([self._sums.views(family, views) for family in families])
+        self.values = values_of(self._sums.parameters)
+
+    def logarithms(self, at: Mapping[str, Value] | None = None) -> Array:
+        """The result has axes for the family and the view, and then the parameters' shape."""
+        points = points_of(self.values) if at is None else points_at(self._sums.parameters, at)
+        logs = self._sums.logarithms(points.table)[self._numbers]
+        return np.asarray(logs.reshape(*self._numbers.shape, *points.shape))
+
+    def formulas(self) -> Array:
+        return np.asarray(np.array(self._sums.formulas(self.values), object)[self._numbers])
+
+
 class Ratios:
     """One score's likelihood ratio in each family."""
 
@@ -115,29 +139,24 @@ class Ratios:
             for family in families:
                 _require_carrier_proband(family)
         self._model, self._families = model, families
-        self._sums = SinglePass(model, families, _VIEWS[score])
+        self._sums = Views(model, families, _VIEWS[score])
         # The LE-LOD's numerator is from another model. Without linkage, its denominator is not.
-        is_linked = score == "lod"
         self._linked = (
-            SinglePass(model.beside_a_marker(), families, (_DATA,)) if is_linked else None
+            Views(model.beside_a_marker(), families, (_DATA,)) if score == "lod" else None
         )
-        self.values = values_of(self._sums.parameters)
+        self.values = self._sums.values
 
     def logarithms(self) -> Array:
         """Return natural logarithms, with a row for each family and then the parameters' shape."""
-        points = points_of(self.values)
-        logs = self._sums.logarithms(points.table)
-        self._require_possible(is_log_zero(logs[:, 1:3]).any(axis=2))
+        logs = self._sums.logarithms()
+        self._require_possible(np.isinf(logs[:, 1:3]).reshape(len(logs), 2, -1).any(axis=2))
         if self._linked:
-            logs[:, :1] = self._linked.logarithms(
-                points_of(values_of(self._linked.parameters)).table
-            )
+            logs[:, :1] = self._linked.logarithms()
         data, genotypes, statuses, *probands = logs.swapaxes(0, 1)
-        ratios = data - genotypes - statuses + sum(probands)
-        return np.where(is_log_zero(ratios), -np.inf, ratios).reshape(len(logs), *points.shape)
+        return np.asarray(data - genotypes - statuses + sum(probands))
 
     def formulas(self) -> list[Value]:
-        from ascertain._engine.formulas import tidy, tidy_ratio
+        from ascertain._support.formulas import tidy, tidy_ratio
 
         sums = self._sums.formulas()
         self._require_possible(sums[:, 1:3] == 0)
@@ -176,13 +195,13 @@ def _total(score: Score, model: Model, families: Families, admixture: Value) -> 
     distinct, counts = distinct_families(families)
     ratios = Ratios(score, model, distinct)
     share = as_probability(admixture, "The admixture")
-    common_shape([*ratios.values, share])
-    if any(map(is_exact, [*ratios.values, share])):
+    if are_exact([*ratios.values, share]):
         share = as_exact(share)
         formulas = ratios.formulas()
         return math.prod(
             (share * ratio + 1 - share) ** n for ratio, n in zip(formulas, counts, strict=True)
         )
+    common_shape([*ratios.values, share])
     logs = ratios.logarithms()
     return sum(count * mixed(each, share) for each, count in zip(logs, counts, strict=True))
 

@@ -1,95 +1,234 @@
-"""Profile-likelihood intervals: how far a parameter can go before the fit drops too far."""
+"""Profile-likelihood intervals: how far a quantity can go before the fit drops too far.
+
+An end of the interval is the highest or the lowest value that the quantity takes, over all the
+points whose log-likelihood is above a floor. That is one constrained search, whether the quantity
+is a parameter or any function of them.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
+from scipy.optimize import minimize
 
-from ascertain.methods.surface import APPROACH, NEAR_BOUND, RIGHT_ANGLE, Peak, Surface
+from ascertain._support.parameters import Array, Value
+from ascertain.methods.objective import RIGHT_ANGLE, Placing, with_slopes
+from ascertain.methods.search import (
+    NEAR_BOUND,
+    Maximum,
+    Search,
+    as_logs,
+    best_of,
+    folded,
+    from_logs,
+    margins,
+    steps_in_logs,
+)
 
-_GRID = np.r_[APPROACH, np.linspace(0, RIGHT_ANGLE, 15)[1:-1], RIGHT_ANGLE - APPROACH[::-1]]
-_MAX_RESTARTS, _NEWTON_STEPS = 5, 10
-
-
-def interval_end(
-    surface: Surface, index: int, peaks: list[Peak], floor: float, bound: float
-) -> Peak:
-    """Return the point nearest to a bound at which a parameter's profile is above the floor."""
-
-    def distance(peak: Peak) -> float:
-        return float(abs(peak.angles[index] - bound))
-
-    if end := _by_newton(surface, index, peaks[0], floor, bound):
-        return end
-    last = min((peak for peak in peaks if peak.height >= floor), key=distance)
-    for _ in range(_MAX_RESTARTS):
-        path = [last, *_trace(surface, index, last, floor, bound)]
-        place = max(place for place, peak in enumerate(path) if peak.height >= floor)
-        if place == len(path) - 1:
-            return Peak(surface.moved(path[-1], index, bound).angles, path[-1].height)
-        angle = _crossing(surface, index, path[place], path[place + 1], floor)
-        # With several parameters, another ridge may reach further than the one followed so far.
-        last = surface.profile(path[place], index, angle, widely=True)
-        if last.height < floor + 1e-4:
-            break
-    return last
+_NEARLY_ABOVE, _RESTARTS, _RIVALS = 1e-5, 3, 3
+# A quantity that gets this near to an end of its range, as a share of the range, has reached it.
+_AT_THE_BOTTOM, _AT_THE_TOP = 1e-25, 1e-13
+# A search that widens a band by less than this share of its width has found nothing new.
+_SMALL_GAIN = 0.001
 
 
-def _by_newton(surface: Surface, index: int, top: Peak, floor: float, bound: float) -> Peak | None:
-    """On a sharp peak, start where a parabola would meet the floor, and correct that.
+class Quantity(NamedTuple):
+    """A function from angles to a number for each point, and the range that it cannot leave.
 
-    At the end, the height is the floor and the slope is 0 in every other angle. This is the method
-    of Venzon and Moolgavkar (1988), with the curvature held at its value at the peak.
+    ``parameter`` says which parameter it is, if it is one.
     """
-    if top.spread is None:
-        return None
-    ridge = top.spread[index] / top.spread[index, index]
-    across = top.spread - np.outer(top.spread[index], ridge)
-    reach = np.sqrt(2 * (top.height - floor) * top.spread[index, index])
-    angles = top.angles + ridge * (reach if bound else -reach)
-    for _ in range(_NEWTON_STEPS):
-        height, slope = surface.slope(angles)
-        is_inside = ((angles > NEAR_BOUND) & (angles < RIGHT_ANGLE - NEAR_BOUND)).all()
-        if not (is_inside and np.isfinite(slope).all() and (slope @ ridge < 0) == bool(bound)):
-            return None
-        to_ridge = across @ slope
-        excess = height + slope @ to_ridge / 2 - floor
-        along = -excess / (slope @ ridge)
-        angles = angles + to_ridge + along * ridge
-        if abs(excess) < 1e-4 and slope @ to_ridge < 1e-5:
-            return Peak(angles, floor)
-    return None
+
+    at: Callable[[Array], Array]
+    low: float = -np.inf
+    high: float = np.inf
+    parameter: int | None = None
 
 
-def _trace(surface: Surface, index: int, peak: Peak, floor: float, bound: float) -> Iterator[Peak]:
-    """Follow the profile from a point towards a bound, each step starting from the last."""
-    grid = surface.scan[0] if surface.size == 1 else _GRID
-    angle = peak.angles[index]
-    for step in np.flatnonzero(grid > angle) if bound else np.flatnonzero(grid < angle)[::-1]:
-        if surface.size == 1:
-            peak = Peak(surface.scan[:, step], surface.scan_heights[step])
-        else:
-            peak = surface.profile(peak, index, grid[step])
-        yield peak
-        if peak.height < floor and (surface.is_smooth or abs(grid[step] - bound) < NEAR_BOUND):
-            return
+class Region:
+    """The points whose log-likelihood is within ``drop`` of the maximum."""
 
+    def __init__(self, search: Search, best: Maximum, drop: float) -> None:
+        self._search, self._best, self._function = search, best, search.function
+        self._floor, self._reach = best.point.log_likelihood - drop, np.sqrt(2 * drop)
+        known = [best.angles, *(x.angles for x in search.maxima if x.log_likelihood >= self._floor)]
+        self._is_awkward = search.is_awkward(best)
+        if self._is_awkward or search.function.size == 1:
+            known += list(search.scan.T[search.scanned >= self._floor])
+        self._known = np.column_stack(known)
 
-def _crossing(surface: Surface, index: int, inside: Peak, outside: Peak, floor: float) -> float:
-    known = {peak.angles[index]: peak for peak in (inside, outside)}
+    def interval(self, quantity: Quantity) -> tuple[float, float]:
+        return self._end(quantity, -1)[0], self._end(quantity, 1)[0]
 
-    def above_floor(angle: float) -> float:
-        peak = known.get(angle) or surface.profile(inside, index, angle)
-        return max(peak.height - floor, -1e3)
+    def band(self, risks: Callable[[Array], Array]) -> tuple[Array, Array]:
+        """Return the ends of the interval for the risk at each of some rising ages.
 
-    return float(
-        brentq(
-            above_floor,
-            min(known),
-            max(known),
-            xtol=1e-18,
-            rtol=1e-5 if surface.is_smooth else 1e-9,
+        The point that is furthest out at one age is nearly so at the next. So the ends are searched
+        for at the first and last ages, and then halfway between, for as long as that gains anything.
+        """
+        points = [self._best.angles]
+
+        def widen(row: int, sign: int) -> bool:
+            before = sign * risks(np.column_stack(points))[row]
+            value, angles = self._end(Quantity(lambda x: risks(x)[row], 0, 1), sign)
+            points.append(angles)
+            return bool(sign * value > before.max() + _SMALL_GAIN * np.ptp(before))
+
+        last = len(risks(self._known)) - 1
+        for sign in (-1, 1):
+            for row in {0, last}:
+                widen(row, sign)
+            spans = [(0, last)]
+            for first, final in spans:
+                middle = (first + final) // 2
+                if middle > first and (widen(middle, sign) or final - first > last / 4):
+                    spans += [(first, middle), (middle, final)]
+        found = risks(np.column_stack(points))
+        return found.min(axis=1), found.max(axis=1)
+
+    def points(self) -> Array:
+        """Return angles along rays from the maximum out to the floor, for one parameter or two."""
+        best, turns = self._best, np.linspace(0, 2 * np.pi, 96, endpoint=False)
+        rays = best.axes @ ([[1, -1]] if len(best.angles) == 1 else [np.cos(turns), np.sin(turns)])
+        rays *= RIGHT_ANGLE * np.sqrt(2) / np.linalg.norm(rays, axis=0)
+        ends = self._to_floor(best.angles, best.angles[:, None] + rays)
+        for index in range(len(best.angles)):
+            own = self.parameter(index)
+            ends = np.column_stack([ends, self._end(own, -1)[1], self._end(own, 1)[1]])
+        return np.hstack([(1 - x) * best.angles[:, None] + x * ends for x in np.linspace(0, 1, 9)])
+
+    def parameter(self, index: int) -> Quantity:
+        function = self._function
+        ends = function.low[index, 0], function.high[index, 0]
+        return Quantity(lambda angles: function.values(angles)[index], *ends, index)
+
+    def _end(self, quantity: Quantity, sign: int) -> tuple[float, Array]:
+        """Return the highest value of a quantity, or with a sign of -1 the lowest, and where."""
+        edge, bound = (quantity.high, RIGHT_ANGLE) if sign > 0 else (quantity.low, 0.0)
+
+        def goal(angles: Array) -> Array:
+            return sign * quantity.at(angles)
+
+        def furthest(*points: Array) -> Array:
+            every = np.column_stack(points)
+            return np.asarray(every[:, goal(every).argmax()])
+
+        def is_at_the_edge(angles: Array) -> bool:
+            room = sign * edge - goal(angles[:, None])[0]
+            nothing = _AT_THE_TOP if edge else _AT_THE_BOTTOM
+            return bool(np.isfinite(edge) and room <= nothing * (quantity.high - quantity.low))
+
+        found, index = furthest(self._known), quantity.parameter
+        if index is not None and not self._best.is_sharp:
+            moved = np.where(np.arange(len(found)) == index, bound, found)
+            if is_at_the_edge(moved) and self._is_inside(moved):
+                found = moved
+        starts = [found]
+        for turn, start in enumerate(starts):
+            if is_at_the_edge(found):
+                break
+            end = self._in_angles(goal, start, found)
+            room, gone = abs(
+                np.diff([goal(self._best.angles[:, None])[0], goal(end[:, None])[0], sign * edge])
+            )[::-1]
+            if (
+                room < 1e-3 * gone
+                or room < 1e-6
+                or (self._is_awkward and margins(end).min() < NEAR_BOUND)
+            ):
+                end = end if is_at_the_edge(end) else self._in_logs(goal, sign * edge, end)
+            found = furthest(found, end)
+            if turn == 0 and self._is_awkward:
+                # Another ridge may reach further than the one that was followed.
+                scan, count = self._search.scan, min(_RIVALS, self._search.most_climbs)
+                is_beyond = goal(scan) > goal(found[:, None])
+                starts += list(
+                    scan.T[best_of(np.where(is_beyond, self._search.scanned, -np.inf), count)]
+                )
+        value = edge if is_at_the_edge(found) else quantity.at(found[:, None])[0]
+        return float(value), found
+
+    def _in_angles(self, goal: Placing, start: Array, inside: Array) -> Array:
+        """Search in units of the standard errors, where the region is nearly a ball."""
+        best = self._best
+        # On a bound the slope in an angle is always 0, so begin a little inside.
+        inset = np.minimum(best.errors, 0.3) / 4
+        origin = start.clip(inset, RIGHT_ANGLE - inset)
+
+        def placed(moves: Array) -> Array:
+            return folded(origin[:, None] + best.axes @ moves)
+
+        zero = np.zeros(len(start))
+        _, slopes = with_slopes(lambda moves: goal(placed(moves)), zero, 1e-4)
+        if not (steepness := np.linalg.norm(slopes)):
+            return inside
+        guess = zero
+        if (start == best.angles).all():
+            aim = origin + best.axes @ slopes * self._reach / steepness
+            guess = np.linalg.solve(
+                best.axes, aim.clip(inset / 4, RIGHT_ANGLE - inset / 4) - origin
+            )
+        gain = np.diff(goal(np.column_stack([best.angles, placed(guess[:, None])])))[0]
+        scale = max(gain / self._reach, steepness / 4) / self._reach
+        return self._maximize(lambda angles: goal(angles) / scale, placed, guess, 1e-4, inside)
+
+    def _in_logs(self, goal: Placing, edge: float, start: Array) -> Array:
+        """Search in logarithms, to follow a quantity over many powers of ten towards its edge."""
+
+        def closeness(angles: Array) -> Array:
+            room = edge - goal(angles)
+            return np.asarray(-np.log(room.clip(1e-40 + 1e-15 * abs(edge))))
+
+        logs = as_logs(start)
+        aim = closeness if np.isfinite(edge) else goal
+        return self._maximize(aim, from_logs, logs, steps_in_logs(logs), start)
+
+    def _maximize(
+        self, goal: Placing, placed: Placing, x: Array, step: Value, inside: Array
+    ) -> Array:
+        """Return the best angles found above the floor. ``inside`` are some that are known to be."""
+        function, passed = self._function, [inside]
+
+        @lru_cache(maxsize=1)
+        def headroom(*x: float) -> tuple[float, Array]:
+            total, gradient = function.with_gradient(placed, np.array(x), step)
+            if total > self._floor - _NEARLY_ABOVE:
+                passed.append(placed(np.array(x)[:, None])[:, 0])
+            return total - self._floor, gradient
+
+        def negative(x: Array) -> tuple[float, Array]:
+            return with_slopes(lambda points: -goal(placed(points)), x, step)
+
+        above = {"type": "ineq", "fun": lambda x: headroom(*x)[0], "jac": lambda x: headroom(*x)[1]}
+        limits: Any = [above, *function.constraints(placed)]
+        options: Any = {"ftol": 2e-6, "maxiter": 50 + 2 * len(x)}
+        result = minimize(
+            negative, x, jac=True, method="SLSQP", constraints=limits, options=options
         )
-    )
+        excess, gradient = headroom(*result.x)
+        if result.success and abs(excess) < _NEARLY_ABOVE and gradient.any():
+            # One step of Newton's method puts the point on the floor itself.
+            passed[1:] = placed((result.x - excess * gradient / (gradient @ gradient))[:, None]).T
+        points = np.column_stack(passed)
+        points = np.column_stack([inside, points[:, function.is_valid(points)]])
+        last, best = placed(result.x[:, None]), points[:, goal(points).argmax()]
+        if not result.success and goal(last) > goal(best[:, None]):
+            points = np.column_stack([best, self._to_floor(best, last)])
+        return np.asarray(points[:, goal(points).argmax()])
+
+    def _is_inside(self, angles: Array) -> bool:
+        return self._search.at(angles).log_likelihood >= self._floor
+
+    def _to_floor(self, inside: Array, targets: Array) -> Array:
+        """Go from a point towards each target until the floor is met, sliding along any bound."""
+
+        def along(shares: Array) -> Array:
+            moved = inside[:, None] + shares * (targets - inside[:, None])
+            return np.asarray(moved.clip(0, RIGHT_ANGLE))
+
+        shares = np.zeros(targets.shape[1])
+        for step in 0.5 ** np.arange(1, 17):
+            shares += step * (self._function.at(along(shares + step)) >= self._floor)
+        return along(shares)

@@ -9,36 +9,28 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ascertain._engine.arithmetic import is_log_zero
-from ascertain._engine.backwards import carriers
-from ascertain._engine.order import TooHard
-from ascertain._engine.points import (
+from ascertain._engine import Sums
+from ascertain._support.parameters import Array, Value
+from ascertain._support.values import as_key
+from ascertain.family import Family, require_family
+from ascertain.methods.consistency import impossibility
+from ascertain.methods.points import (
     IMAGINARY_STEP,
     NumericForm,
     Points,
+    are_exact,
     by_name,
-    numbers_at,
+    points_at,
     points_of,
     require_name,
     symbols_of,
     values_of,
 )
-from ascertain._engine.recorded import RecordedSums
-from ascertain._engine.single_pass import SinglePass, View
-from ascertain._engine.study import (
-    Families,
-    Rules,
-    Study,
-    distinct_families,
-    engine_for,
-    impossibility,
-)
-from ascertain._support.parameters import Array, Value
-from ascertain.family import Family, require_family
-from ascertain.models import Independent, Model
-from ascertain.models.base import require_genotypes, require_model
+from ascertain.methods.study import Families, Rules, Study
+from ascertain.models import Model
+from ascertain.models.base import require_genotypes
+from ascertain.models.table import Role
 from ascertain.rules import RandomSample, Rule
-from ascertain.rules.base import require_rule
 
 
 def selection_probability(model: Model, family: Family, rule: Rule) -> Value:
@@ -52,12 +44,12 @@ def selection_probability(model: Model, family: Family, rule: Rule) -> Value:
         >>> asc.selection_probability(asc.Independent(0.5), family, asc.AtLeast(1))
         0.75
     """
-    engine = engine_for(model, [rule])
-    entry = engine.event(require_family(family), rule)
-    sums = engine.finished()
-    points = points_of(values_of(sums.parameters))
-    (values,) = sums.probabilities(np.array([entry]), points.table)
-    return values[0] if points.is_exact else _as_probability(values, points)
+    sums = Sums(model)
+    sums.add(family, sums.weighting(require_family(family), rule, with_data=False), with_data=False)
+    if are_exact(values := values_of(sums.parameters)):
+        return sums.formulas(values)[0]
+    points = points_of(values)
+    return _as_probability(sums.logarithms(points.table)[0], points)
 
 
 def likelihood(model: Model, family: Family, rule: Rule) -> Value:
@@ -70,13 +62,11 @@ def likelihood(model: Model, family: Family, rule: Rule) -> Value:
         >>> asc.likelihood(asc.Independent(sp.Symbol("p")), family, asc.AtLeast(1))
         (1 - p)/(2 - p)
     """
-    if quick := _without_selection(model, require_family(family), rule):
-        return _as_probability(*quick)
-    study = Study(model, family, rule)
+    study = _study(model, require_family(family), rule)
+    if are_exact(study.values):
+        return _formulas(model, study, study.values)[0]
     points = points_of(study.values)
-    if points.is_exact:
-        return _formulas(study, points)[0]
-    return _as_probability(study.log_total(*_fractions(study, points)), points)
+    return _as_probability(_total(model, study, points), points)
 
 
 def log_likelihood(model: Model, families: Families, rule: Rules) -> Value:
@@ -90,17 +80,14 @@ def log_likelihood(model: Model, families: Families, rule: Rules) -> Value:
         >>> round(asc.log_likelihood(asc.Independent(0.5), [family] * 2, asc.Affected("1")), 3)
         -1.386
     """
-    families = list(families) if isinstance(families, Iterator) else families
-    if quick := _without_selection(model, families, rule):
-        return _shaped(*quick)
-    study = Study(model, families, rule)
-    points = points_of(study.values)
-    if points.is_exact:
+    study = _study(model, families, rule)
+    if are_exact(study.values):
         import sympy as sp
 
-        logs = [sp.log(each) if each != 0 else -sp.oo for each in _formulas(study, points)]
+        logs = [sp.log(x) if x != 0 else -sp.oo for x in _formulas(model, study, study.values)]
         return sp.Add(*(int(count) * log for count, log in zip(study.counts, logs, strict=True)))
-    return _shaped(study.log_total(*_fractions(study, points)), points)
+    points = points_of(study.values)
+    return _shaped(_total(model, study, points), points)
 
 
 def score(
@@ -117,8 +104,8 @@ def score(
     For a risk below 1e-10, use a formula or an exact fraction.
 
     Args:
-        model: Its symbols are the parameters. ``Independent`` needs none: its parameter is then
-            the risk.
+        model: Its symbols are the parameters. A model with only one risk, such as
+            ``Independent(0.5)``, needs none: the slope is then in that risk.
         families: One family or many.
         rule: One rule, or one for each family.
         parameter: The symbol to differentiate by, if there are several.
@@ -130,19 +117,12 @@ def score(
         >>> round(asc.score(asc.Independent(0.5), family, asc.Affected("1")), 6)
         -2.0
     """
-    families = list(families) if isinstance(families, Iterator) else families
-    rule = list(rule) if isinstance(rule, Iterator) else rule
     study = Study(model, families, rule)
     symbols = symbols_of(study.values)
-    if isinstance(model, Independent) and not symbols and parameter is None and at is None:
-        import sympy as sp
-
-        risk, points = sp.Symbol("risk"), points_of(study.values)
-        general = Study(Independent(risk), families, rule)
-        if not points.is_exact:
-            return _score_at(general, "risk", {"risk": model.risk})
-        _require_positive(0 in _formulas(study, points))
-        return _score_formula(general, risk).subs(risk, model.risk)
+    risks = [row for row, each in enumerate(study.parameters) if each.role is Role.RISK]
+    is_one_risk = len({as_key(study.values[row]) for row in risks}) == 1 and not model.has_genotypes
+    if is_one_risk and not symbols and parameter is None and at is None:
+        return _score_in_risk(model, study, risks)
     names = list(symbols)
     if parameter is None and len(names) != 1:
         raise ValueError(
@@ -153,8 +133,13 @@ def score(
         )
     name = names[0] if parameter is None else require_name(parameter, names)
     if at is None:
-        return _score_formula(study, symbols[name])
-    return _score_at(study, name, by_name(names, at, "at"))
+        return _score_formula(model, study, study.values, symbols[name])
+    values = by_name(names, at, "at")
+    if missing := [each for each in names if each not in values]:
+        raise ValueError(f"at= gives no value for {', '.join(missing)}.")
+    points = points_at(study.parameters, values)
+    given = points_of([np.asarray(each, float) for each in values.values()])
+    return _score_at(model, study, points, NumericForm(study.values, [*values], name)(given.table))
 
 
 def carrier_probability(model: Model, family: Family, rule: Rule | None = None) -> dict[str, Value]:
@@ -170,55 +155,55 @@ def carrier_probability(model: Model, family: Family, rule: Rule | None = None) 
         0.333
     """
     require_genotypes(model)
-    engine, rule = RecordedSums(model), RandomSample() if rule is None else require_rule(rule)
-    plan = engine.plan(require_family(family), rule, with_data=True, everyone=True)
-    total, entries = plan.root.table, carriers(engine, plan)
-    sums = engine.finished()
-    if sums.impossible(np.array([total]))[0]:
+    sums, rule = Sums(model), RandomSample() if rule is None else rule
+    numbers = sums.carriers(family, sums.weighting(require_family(family), rule, with_data=True))
+    if sums.impossible()[numbers[0]]:
         raise impossibility(model, family, rule)
-    points = points_of(values_of(sums.parameters))
-    whole, *parts = sums.probabilities(np.array([total, *entries]), points.table)
-    if (whole == 0 if points.is_exact else is_log_zero(whole)).any():
-        raise ValueError(
-            f"{family.label} has probability 0 under {model!r}: check the penetrances."
-        )
-    if points.is_exact:
-        from ascertain._engine.formulas import tidy_ratio
+    no_chance = f"{family.label} has probability 0 under {model!r}: check the penetrances."
+    if are_exact(values := values_of(sums.parameters)):
+        from ascertain._support.formulas import tidy_ratio
 
-        chances = [tidy_ratio(part[0], whole[0]) for part in parts]
+        whole, *parts = map(sums.formulas(values).__getitem__, numbers)
+        if whole == 0:
+            raise ValueError(no_chance)
+        chances = [tidy_ratio(part, whole) for part in parts]
     else:
+        points = points_of(values)
+        whole, *parts = sums.logarithms(points.table)[numbers]
+        if np.isinf(whole).any():
+            raise ValueError(no_chance)
         chances = [_as_probability(part - whole, points) for part in parts]
     return {person.id: chance for person, chance in zip(family.people, chances, strict=True)}
 
 
-def _without_selection(
-    model: Model, families: Families, rule: Rules
-) -> tuple[Array, Points] | None:
-    """With nothing to divide by, one pass gives the log-likelihood.
-
-    Return None for the cases that need a recorded sum: formulas, and any family that is impossible
-    or too hard, which that sum can explain or prune.
-    """
-    if type(rule) is not RandomSample or require_model(model).configurations():
-        return None
-    distinct, counts = distinct_families(families)
-    try:
-        sums = SinglePass(model, distinct, (View(statuses=True, genotypes="all"),))
-    except TooHard:
-        return None
-    points = points_of(values_of(sums.parameters))
-    if points.is_exact or not sums.parameters:
-        return None
-    logs = sums.logarithms(points.table)[:, 0]
-    return None if is_log_zero(logs).any() else (np.dot(counts, logs), points)
+def _study(model: Model, families: Families, rule: Rules) -> Study:
+    """Plan for one numerical answer, and if it turns out to be a formula, plan for that."""
+    families = list(families) if isinstance(families, Iterator) else families
+    rule = list(rule) if isinstance(rule, Iterator) else rule
+    study = Study(model, families, rule, once=True)
+    return Study(model, families, rule) if are_exact(study.values) else study
 
 
-def _score_formula(study: Study, symbol: Value) -> Value:
+def _score_in_risk(model: Model, study: Study, rows: list[int]) -> Value:
+    if not are_exact(study.values):
+        points = points_of(study.values)
+        nudged = points.table.astype(complex)
+        nudged[rows] += 1j * IMAGINARY_STEP
+        return _score_at(model, study, points, nudged)
     import sympy as sp
 
-    from ascertain._engine.formulas import tidy
+    _require_positive(0 in _formulas(model, study, study.values))
+    risk = sp.Symbol("risk")
+    values = [risk if row in rows else value for row, value in enumerate(study.values)]
+    return _score_formula(model, study, values, risk).subs(risk, study.values[rows[0]])
 
-    formulas = _formulas(study, points_of(study.values))
+
+def _score_formula(model: Model, study: Study, values: list[Value], symbol: Value) -> Value:
+    import sympy as sp
+
+    from ascertain._support.formulas import tidy
+
+    formulas = _formulas(model, study, values)
     _require_positive(0 in formulas)
     powers = [
         (int(count), *factor.as_base_exp())
@@ -228,16 +213,9 @@ def _score_formula(study: Study, symbol: Value) -> Value:
     return tidy(sp.Add(*(n * sp.diff(power * sp.log(base), symbol) for n, base, power in powers)))
 
 
-def _score_at(study: Study, name: str, at: dict[str, Value]) -> Value:
-    names = list(symbols_of(study.values))
-    if missing := [each for each in names if each not in at]:
-        raise ValueError(f"at= gives no value for {', '.join(missing)}.")
-    points = points_of(numbers_at(study.parameters, at))
-    _require_positive(bool(np.isinf(study.log_total(*_fractions(study, points))).any()))
-    nudged = NumericForm(study.values, name)(*(np.asarray(at[x], float) for x in names))
-
-    total = study.log_total(*study.fractions(nudged.reshape(len(nudged), -1)))
-    return _shaped(total.imag / IMAGINARY_STEP, points)
+def _score_at(model: Model, study: Study, points: Points, nudged: Array) -> Value:
+    _require_positive(bool(np.isinf(_total(model, study, points)).any()))
+    return _shaped(study.total(*study.fractions(nudged)).imag / IMAGINARY_STEP, points)
 
 
 def _require_positive(any_zero: bool) -> None:
@@ -248,23 +226,31 @@ def _require_positive(any_zero: bool) -> None:
         )
 
 
-def _fractions(study: Study, points: Points) -> tuple[Array, Array]:
+def _total(model: Model, study: Study, points: Points) -> Array:
     numerators, denominators = study.fractions(points.table)
-    zero = denominators == 0 if points.is_exact else is_log_zero(denominators)
-    if zero.any():
-        family, rule = study.examples[np.argwhere(zero)[0, 0]]
+    total = study.total(numerators, denominators)
+    if np.isinf(total).any():
+        _explain_zeros(model, study, np.asarray(np.isinf(denominators).any(axis=1)))
+    return total
+
+
+def _formulas(model: Model, study: Study, values: list[Value]) -> list[Value]:
+    from ascertain._support.formulas import tidy_ratio
+
+    fractions = study.formulas(values)
+    _explain_zeros(model, study, np.array([below == 0 for _, below in fractions]))
+    return [tidy_ratio(above, below) for above, below in fractions]
+
+
+def _explain_zeros(model: Model, study: Study, has_no_denominator: Array) -> None:
+    """Stop, unless a likelihood of 0 is only due to these values of the parameters."""
+    study.require_possible(model)
+    for kind in np.flatnonzero(has_no_denominator):
+        family, rule = study.examples[kind]
         raise ValueError(
             f"{family.label} has P(A) = 0: with these parameters it never happens that "
             f"{rule.words}, so there is nothing to divide by. Look for a probability of 0."
         )
-    return numerators, denominators
-
-
-def _formulas(study: Study, points: Points) -> list[Value]:
-    from ascertain._engine.formulas import tidy_ratio
-
-    numerators, denominators = _fractions(study, points)
-    return list(map(tidy_ratio, numerators[:, 0], denominators[:, 0]))
 
 
 def _shaped(values: Array, points: Points) -> Value:

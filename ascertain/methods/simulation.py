@@ -9,15 +9,14 @@ from itertools import product, starmap
 
 import numpy as np
 
-from ascertain._engine.backwards import Drawn, draw
-from ascertain._engine.closed_form_draws import Sampler
-from ascertain._engine.points import points_of, symbols_of, values_of
-from ascertain._engine.recorded import RecordedSums
-from ascertain._engine.study import Engine, engine_for
-from ascertain._support.parameters import Array, as_count, as_generator
+from ascertain._engine import Sums
+from ascertain._support.parameters import as_count, as_generator
 from ascertain.family import Family, Person, require_family
+from ascertain.methods.consistency import impossibility
+from ascertain.methods.onsets import Onsets, for_drawing
 from ascertain.models import Model
-from ascertain.rules import Rule
+from ascertain.models.base import require_model
+from ascertain.rules import RandomSample, Rule
 from ascertain.rules.base import require_rule
 
 MAX_LISTED_PEOPLE = 16
@@ -71,7 +70,7 @@ def simulate(
         >>> len(drawn), min(each.n_affected for each in drawn)
         (50, 1)
     """
-    engine, people = engine_for(model, [rule]), require_family(template).people
+    model, rule, people = require_model(model), require_rule(rule), require_family(template).people
     as_count(n_families, "n_families", MAX_SIMULATED_PEOPLE // len(people))
     if not rule.can_be_simulated:
         raise ValueError(
@@ -81,35 +80,36 @@ def simulate(
         typed = model.has_genotypes and all(person.copies is None for person in people)
         filled = (replace(p, affected=True, copies=0 if typed else p.copies) for p in people)
         template = Family(filled, template.name)
-    model.require_fit(template)
-    rng = as_generator(seed)
-    drawn = _draw(engine, template, rule, n_families, rng)
+    model.check(template)
+    weighting = Sums(model).weighting(template, rule, with_data=False)
+    rng, plain = as_generator(seed), for_drawing(model, template)
+    drawn = Sums(plain).draw(template, weighting, n_families, rng)
     if drawn is None:
         raise ValueError(
             f"{template.label} has P(A) = 0: under {model!r} it never happens that "
             f"{rule.words}, so no family can be recruited."
         )
-    marks = rule.weighting(template, with_data=False).marks
+    marks = weighting.marks
     people_for = _outcome_setter(
         template, genotypes=model.has_genotypes, marks=bool(marks and marks.are_probands)
     )
     outcomes = drawn.is_ill * _ILL + drawn.is_marked * _MARKED + drawn.copies * _COPY
     rows = [row.tobytes() for row in outcomes.astype(np.int8)]
     distinct = {row: people_for(row) for row in set(rows)}
-    members = _with_onsets(model, template, [distinct[row] for row in rows], drawn, rng)
+    curves = plain.onsets(template, drawn.is_ill, drawn.risk, rng)
+    members = _with_onsets(template, [distinct[row] for row in rows], curves, rng)
     return [Family._unchecked(people, str(n)) for n, people in enumerate(members, start=1)]
 
 
 def _with_onsets(
-    model: Model,
     template: Family,
     members: list[tuple[Person, ...]],
-    drawn: Drawn,
+    curves: Iterable[Onsets],
     rng: np.random.Generator,
 ) -> list[tuple[Person, ...]]:
     """Draw each affected person's age at onset, given that it is before their age now."""
     lists: list[list[Person]] = []
-    for place, rows, ages, risks in model.onsets(template, drawn.is_ill, drawn.risk, rng):
+    for place, rows, ages, risks in curves:
         lists = lists or list(map(list, members))
         onsets = np.interp(rng.uniform(0, risks[-1], len(rows)), risks, ages)
         onsets = onsets.round(1).clip(0, template.people[place].age)
@@ -118,27 +118,13 @@ def _with_onsets(
     return list(map(tuple, lists)) or members
 
 
-def _draw(
-    engine: Engine, template: Family, rule: Rule, count: int, rng: np.random.Generator
-) -> Drawn | None:
-    if isinstance(engine, RecordedSums):
-        plan = engine.plan(template, rule, with_data=False, everyone=True)
-        return draw(engine, plan, _numbers(engine), count, rng)
-    sampler = Sampler(rule.condition(template), *np.split(_numbers(engine), 2))
-    if sampler.is_impossible:
-        return None
-    is_ill = sampler.draw(count, len(template.people), rng).astype(np.int8)
-    return Drawn(is_ill, *np.zeros((3, 1, 1), np.int8))
-
-
-def _numbers(engine: Engine) -> Array:
-    values = values_of(engine.finished().parameters)
-    points = points_of(values)
-    if points.shape or symbols_of(values):
-        raise ValueError(
-            "To simulate, each parameter must be one number, not an array or a symbol."
-        )
-    return points.table.astype(float)
+def drawn_genotypes(model: Model, family: Family, rng: np.random.Generator) -> list[int]:
+    """Draw everyone's number of copies, given the family's records."""
+    sums = Sums(model)
+    weighting = sums.weighting(family, RandomSample(), with_data=True)
+    if (drawn := sums.draw(family, weighting, 1, rng, with_data=True)) is None:
+        raise impossibility(model, family, RandomSample())
+    return list(map(int, drawn.copies[0]))
 
 
 def _outcome_setter(

@@ -6,16 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, final
 
 import numpy as np
 
-from ascertain._support.parameters import Array, Value, as_probability
+from ascertain._support.parameters import Value, as_probability
 from ascertain.family import Family, Person
 from ascertain.models.table import Table
-from ascertain.onset import YOUNGEST, OnsetCurve, Outcome
-
-_ONSET_STEPS = 1000
+from ascertain.onset import OnsetCurve
 
 
 class Variable(NamedTuple):
@@ -28,27 +26,6 @@ class Variable(NamedTuple):
 
     table: Table
     given: tuple[str, ...] = ()
-
-
-class Chances(NamedTuple):
-    """The chance of a person's status under each of their risks.
-
-    For plain risks ``well`` is None, and means 1 less ``ill``. For onset curves, either is empty if
-    the records rule it out, and ``limits`` are formulas that must not go below 0.
-    """
-
-    ill: tuple[Value, ...]
-    well: tuple[Value, ...] | None = None
-    limits: tuple[Value, ...] = ()
-
-
-class Onsets(NamedTuple):
-    """In these simulated families, the person at this place has these risks by these ages."""
-
-    place: int
-    rows: Array
-    ages: Array
-    risks: Array
 
 
 class Model(ABC):
@@ -71,10 +48,9 @@ class Model(ABC):
         """Name the variable that sets a person's risk. By default it has their own id."""
         return person.id
 
-    @property
-    def has_uniform_risks(self) -> bool:
-        """True promises that everyone has the same risks, with no onset curves. It saves time."""
-        return False
+    def correlation_in(self, family: Family) -> Value | None:
+        """Return the correlation between a family's liabilities, if they share one."""
+        return None
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:
@@ -83,6 +59,14 @@ class Model(ABC):
 
     def needs_age(self, person: Person, family: Family) -> bool:
         return has_curves(self.risks_of(person, family))
+
+    @final
+    def check(self, family: Family) -> None:
+        """Stop, before any sum, if this model cannot be used on a family as it was recorded."""
+        self.require_fit(family)
+        recorded = (person for person in family.people if person.affected is not None)
+        if family.source and any(self.needs_age(person, family) for person in recorded):
+            family.require_settled("age")
 
     def require_fit(self, family: Family) -> None:
         """Refuse a family that the model cannot describe, or a description that makes no sense."""
@@ -96,24 +80,13 @@ class Model(ABC):
             name = self.variable_of(person, family)
             if name not in variables:
                 yield f"{person.id!r} has no variable {name!r}. Add it, or supply variable_of"
-            table, risks = variables[name].table, list(self.risks_of(person, family))
-            if len(risks) != max(table.risk_order) + 1:
-                yield f"{person.id!r} has {len(risks)} risks, and needs one for each value"
-            for risk in (each for each in risks if not isinstance(each, OnsetCurve)):
-                as_probability(risk, f"A risk of {person.id!r}")
+            table = variables[name].table
             if self.has_genotypes != (table.copies is not None):
                 yield "has_genotypes must be True if the tables have copies, and only then"
             if self.has_genotypes and person.copies is not None:
                 other = typed.setdefault(name, person)
                 if other.copies != person.copies:
                     yield f"{other.id!r} and {person.id!r} share a genotype, but their tests differ"
-
-    def configurations(self) -> tuple[tuple[Value, ...], tuple[Value, ...]] | None:
-        """If a whole family shares one variable and one risk, return its chances and the risks.
-
-        The engine can then use a closed form.
-        """
-        return None
 
     def beside_a_marker(self) -> Model:
         """Return the model in which the variant only lies beside the disease allele."""
@@ -123,53 +96,34 @@ class Model(ABC):
         """Suggest why a family's genotypes may be impossible under this model."""
         return ""
 
-    def onsets(
-        self, family: Family, is_ill: Array, risk: Array, rng: np.random.Generator
-    ) -> Iterator[Onsets]:
-        """Yield the curves from which simulated patients' onsets are to be drawn.
 
-        The arrays have a row for each family, and say who is ill and which risk each person has.
-        """
-        for place, person in enumerate(family.people):
-            if person.affected is None or person.age is None or not self.needs_age(person, family):
-                continue
-            ages = np.linspace(0, max(person.age, YOUNGEST), _ONSET_STEPS)
-            for number, curve in enumerate(self.risks_of(person, family)):
-                if len(rows := np.flatnonzero(is_ill[:, place] & (risk[:, place] == number))):
-                    values = list(map(float, curve.parameters))
-                    yield Onsets(place, rows, ages, curve.numbers(values, ages, person.sex, "ill"))
+class Wrapper(Model):
+    """A model that says what another one does, except where it says otherwise."""
 
-    def chances_of(self, person: Person, family: Family, status: bool | None) -> Chances:
-        """Read a person's risks for one status, or with None for both.
+    model: Model
 
-        Under onset curves, an affected person with an onset gets the density at that age, and
-        anyone else the risk by their age now.
-        """
-        risks = tuple(self.risks_of(person, family))
-        if not has_curves(risks):
-            return Chances(risks)
-        family.require_settled("age")
-        limits = tuple(x for risk in risks if isinstance(risk, OnsetCurve) for x in risk.limits)
+    @property
+    def has_genotypes(self) -> bool:  # type: ignore[override]
+        return self.model.has_genotypes
 
-        def read(outcome: Outcome, age: float | None) -> tuple[Value, ...]:
-            if age is None:
-                raise ValueError(
-                    "the model has onset curves, so an age is needed. Give one, or use fill_ages"
-                )
-            return tuple(
-                x.at(age, person.sex, outcome)
-                if isinstance(x, OnsetCurve)
-                else float(outcome == "well")
-                for x in risks
-            )
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        return self.model.ranges
 
-        try:
-            if status and person.onset is not None:
-                return Chances(read("onset", person.onset), (), limits)
-            ill = () if status is False else read("ill", person.age)
-            return Chances(ill, () if status else read("well", person.age), limits)
-        except ValueError as error:
-            raise ValueError(f"{family.label}, person {person.id!r}: {error}.") from None
+    def variables(self, family: Family) -> Mapping[str, Variable]:
+        return self.model.variables(family)
+
+    def risks_of(self, person: Person, family: Family) -> Sequence[Value]:
+        return self.model.risks_of(person, family)
+
+    def variable_of(self, person: Person, family: Family) -> str:
+        return self.model.variable_of(person, family)
+
+    def require_fit(self, family: Family) -> None:
+        self.model.require_fit(family)
+
+    def advice_on_genotypes(self, family: Family) -> str:
+        return self.model.advice_on_genotypes(family)
 
 
 def _faults_in(variables: Mapping[str, Variable]) -> Iterator[str]:
@@ -190,6 +144,19 @@ def _faults_in(variables: Mapping[str, Variable]) -> Iterator[str]:
 
 def has_curves(risks: Sequence[Value]) -> bool:
     return any(isinstance(risk, OnsetCurve) for risk in risks)
+
+
+def checked_risks(risks: Sequence[Value], name: str) -> tuple[Value, ...]:
+    """Return a person's risks or curves, or say what is wrong with them."""
+    checked = tuple(x if isinstance(x, OnsetCurve) else as_probability(x, name) for x in risks)
+    if has_curves(checked) and any(
+        not isinstance(x, OnsetCurve) and np.any(x != 0) for x in checked
+    ):
+        raise ValueError(
+            f"The penetrance {tuple(risks)} mixes onset curves with a risk that has no age. "
+            "Make that a curve too, as in Weibull(0.01, shape=4), or make it 0."
+        )
+    return checked
 
 
 def require_model(model: object) -> Model:

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import ClassVar
-
-import numpy as np
 
 from ascertain._support.parameters import Value, as_probability
 from ascertain._support.values import ByValue
 from ascertain.family import Family, Person
 from ascertain.models import mendel
-from ascertain.models.base import Model, Variable, has_curves
+from ascertain.models.base import Model, Variable, Wrapper, checked_risks
 from ascertain.models.kinship import has_loops, require_linked
-from ascertain.onset import OnsetCurve
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -35,7 +31,6 @@ class Mendelian(ByValue, Model):
     penetrance: tuple[Value, ...] | Callable[[Person], Iterable[Value]]
     chromosome: str
     has_genotypes = True
-    _loci: ClassVar[int] = 1
 
     def __init__(
         self,
@@ -53,7 +48,10 @@ class Mendelian(ByValue, Model):
 
     def variables(self, family: Family) -> dict[str, Variable]:
         """Each person has a genotype, which depends on their parents'."""
-        variables = self._genotypes(family)
+        return self._variables(family, loci=1)
+
+    def _variables(self, family: Family, loci: int) -> dict[str, Variable]:
+        variables = self._genotypes(family, loci)
         if not family.twins_by_mark:
             return variables
         owner = {person.id: self.variable_of(person, family) for person in family.people}
@@ -69,8 +67,8 @@ class Mendelian(ByValue, Model):
             return person.id
         return family.twins_by_mark[person.father, person.mother, person.twin][0].id
 
-    def _genotypes(self, family: Family) -> dict[str, Variable]:
-        loci, founder = self._loci, Variable(mendel.founder(self.frequency, self._loci, 2))
+    def _genotypes(self, family: Family, loci: int) -> dict[str, Variable]:
+        founder = Variable(mendel.founder(self.frequency, loci, 2))
         if self.chromosome != "X":
             child = mendel.transmission(loci, 2, 2)
             return {
@@ -101,10 +99,6 @@ class Mendelian(ByValue, Model):
                 f"{family.label}: the penetrance function fails for {person!r}: {error!r}"
             ) from error
 
-    @property
-    def has_uniform_risks(self) -> bool:
-        return not (callable(self.penetrance) or has_curves(self.penetrance))
-
     def require_fit(self, family: Family) -> None:
         people = family.people
         if len(people) > 1 and not any(person.father for person in people):
@@ -123,27 +117,32 @@ class Mendelian(ByValue, Model):
 
     def beside_a_marker(self) -> Model:
         """Return the model in which the variant only lies beside the disease allele."""
-        return _Linked(self.frequency, self.penetrance, self.chromosome)
+        if type(self).variables is not Mendelian.variables:
+            return super().beside_a_marker()  # Another way of inheriting needs its own marker.
+        return _Linked(self)
 
     def __repr__(self) -> str:
         chromosome = ", chromosome='X'" if self.chromosome == "X" else ""
         return f"Mendelian({self.frequency}, {self.penetrance}{chromosome})"
 
 
-class _Linked(Mendelian):
-    _loci = 2
+@dataclass(frozen=True)
+class _Linked(Wrapper):
+    """A gene with a marker beside it. Its risks are whatever the gene's own model says."""
+
+    model: Mendelian
 
     def variables(self, family: Family) -> dict[str, Variable]:
         """A gamete has 4 values where a genotype has 10, so loops are far cheaper to cut there."""
-        variables = super().variables(family)
+        variables = self.model._variables(family, loci=2)
         for name in list(variables) if has_loops(family.people) else []:
             own, given = variables[name]
             if parents := given[-own.alleles :]:  # A son's X is from his mother alone.
                 gametes = tuple(f"{parent}\0{name}" for parent in parents)
                 for gamete, parent in zip(gametes, parents, strict=True):
-                    table = mendel.meiosis(self._loci, variables[parent].table.alleles)
+                    table = mendel.meiosis(2, variables[parent].table.alleles)
                     variables[gamete] = Variable(table, (parent,))
-                variables[name] = Variable(mendel.union(self._loci, len(parents)), gametes)
+                variables[name] = Variable(mendel.union(2, len(parents)), gametes)
         return variables
 
 
@@ -166,15 +165,4 @@ def _three_risks(penetrance: Iterable[Value]) -> tuple[Value, ...]:
             f"The penetrance is {penetrance!r}, but must be three risks, for 0, 1 and 2 copies: "
             "(0, f, f) if dominant, or (0, 0, f) if recessive."
         )
-    checked = tuple(
-        risk if isinstance(risk, OnsetCurve) else as_probability(risk, f"The risk with {n} copies")
-        for n, risk in enumerate(risks)
-    )
-    if has_curves(checked) and any(
-        not isinstance(risk, OnsetCurve) and np.any(risk != 0) for risk in checked
-    ):
-        raise ValueError(
-            f"The penetrance {risks} mixes onset curves with a risk that has no age. "
-            "Make that a curve too, as in Weibull(0.01, shape=4), or make it 0."
-        )
-    return checked
+    return checked_risks(risks, "A genotype's risk")

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ascertain._support.parameters import Value, as_exact, as_probability, common_shape, is_exact
-from ascertain._support.values import ByValue
+from ascertain._support.values import ByValue, is_hashable
 from ascertain.family import Family, Person
 from ascertain.models.base import Model, Variable
 from ascertain.models.kinship import has_statuses_in_two_generations, require_linked
-from ascertain.models.table import Role, Table
+from ascertain.models.table import Table
 
 _WEIGHT_TOLERANCE = 1e-9
 
@@ -23,16 +24,14 @@ class _OneConfiguration(ByValue, Model):
     everyone: bool
 
     def variables(self, family: Family) -> dict[str, Variable]:
-        return {"configuration": Variable(Table(_as_list, *self.weights, role=Role.SHARE))}
+        make = _configuration if is_hashable(self.weights) else _configuration.__wrapped__
+        return {"configuration": make(*self.weights)}
 
     def variable_of(self, person: Person, family: Family) -> str:
         return "configuration"
 
     def risks_of(self, person: Person, family: Family) -> tuple[Value, ...]:
         return self.risks
-
-    def configurations(self) -> tuple[tuple[Value, ...], tuple[Value, ...]]:
-        return self.weights, self.risks
 
     def require_fit(self, family: Family) -> None:
         """Refuse to pool parents with their children, unless that was asked for."""
@@ -103,8 +102,9 @@ class Mixture(_OneConfiguration):
         return f"Mixture(weights=[{weights}], risks=[{risks}]{self._flag()})"
 
 
-def _as_list(*values: Value) -> list[Value]:
-    return list(values)
+@lru_cache(maxsize=64, typed=True)
+def _configuration(*weights: Value) -> Variable:
+    return Variable(Table.of_shares(*weights))
 
 
 def _listed(values: Iterable[Value], name: str) -> tuple[Value, ...]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ascertain._support.parameters import Array, Value, as_probability
 from ascertain._support.values import ByValue
+from ascertain.models.liability import MOST_CORRELATION
 
 
 class Role(Enum):
@@ -18,10 +19,9 @@ class Role(Enum):
     FREQUENCY = auto()  # of an allele, or of coming to notice
     SHARE = auto()  # of the families in a mixture
     WEIGHT = auto()  # 0 or more, and perhaps above 1
+    CORRELATION = auto()  # between relatives' liabilities
+    CURVE = auto()  # one of an onset curve's, which may be any number
     LIMIT = auto()  # a formula that must not go below 0
-    WELL = auto()  # an onset curve's chance of being well at some age
-    ILL = auto()  # its chance of being ill by then, or its density of onset then
-    ZERO = auto()  # a weight of 0 that no choice of the model's parameters could change
 
 
 class Parameter(NamedTuple):
@@ -29,8 +29,12 @@ class Parameter(NamedTuple):
     role: Role
 
     @property
-    def is_probability(self) -> bool:
-        return self.role in (Role.RISK, Role.FREQUENCY, Role.SHARE)
+    def range(self) -> tuple[float, float]:
+        if self.role in (Role.WEIGHT, Role.LIMIT):
+            return 0, np.inf
+        if self.role is Role.CORRELATION:
+            return 0, MOST_CORRELATION
+        return (-np.inf, np.inf) if self.role is Role.CURVE else (0, 1)
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -99,7 +103,16 @@ class Table(ByValue):
             risk_order=tuple(range(numbers.shape[-1]) if risk_order is None else risk_order),
         )
 
-    def entries(self, parameters: Array) -> list[Value]:
+    @classmethod
+    def of_shares(cls, *weights: Value) -> Table:
+        """Return the table for a mixture's configurations."""
+        return cls(_as_list, *weights, role=Role.SHARE)
+
+    @property
+    def holds_shares(self) -> bool:
+        return self.chances is _as_list
+
+    def entries(self, parameters: Sequence[Value] | Array) -> list[Value]:
         """Return the chances in one flat list, with these values for the parameters."""
         if not callable(self.chances):
             return list(self.chances.ravel().tolist())
@@ -108,9 +121,31 @@ class Table(ByValue):
             entries = [each for row in entries for each in row]
         return entries
 
+    def numbers(self, points: Array) -> Array:
+        """Return a row for each chance, given a row for each parameter."""
+        if not callable(self.chances):
+            return np.asarray(self.chances.reshape(-1, 1))
+        # With one point, plain numbers are quicker than arrays of one.
+        entries = self.entries(points[:, 0].tolist() if points.shape[1] == 1 else points)
+        rows = np.empty((len(entries), points.shape[1]), points.dtype)
+        for row, entry in enumerate(entries):
+            rows[row] = entry
+        return rows
+
+    def require_risks(self, risks: Sequence[Value], id: str) -> None:
+        if len(risks) != max(self.risk_order) + 1:
+            raise ValueError(
+                f"The model gives {id!r} {len(risks)} risks, and needs one for each value of "
+                f"their variable, which is {max(self.risk_order) + 1}."
+            )
+
     def allowed(self, copies: int | None) -> tuple[int, ...]:
         """Return the values that agree with a recorded genotype."""
         if copies is None or self.copies is None:
             return tuple(range(self.shape[-1]))
         wanted = min(copies, self.alleles)
         return tuple([value for value, own in enumerate(self.copies) if own == wanted])
+
+
+def _as_list(*values: Value) -> list[Value]:
+    return list(values)

@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ascertain._engine.order import TooHard
-from ascertain._engine.study import Impossible
+from ascertain._support.errors import Impossible, TooHard
 from ascertain.estimate import Estimate
 from ascertain.family import Family
-from ascertain.methods.fitting import Fit, FitWarning, fit, summit
+from ascertain.methods.fitting import Fit, FitWarning, fit
 from ascertain.methods.likelihoods import log_likelihood
 from ascertain.reports.document import counted
 from ascertain.reports.recruitment import Recruitment
@@ -73,7 +72,7 @@ def analyse(families: list[Family], recruitment: Recruitment, unknowns: Unknowns
         if not families or _rests_on_onsets(families, rules, unknowns):
             return no_estimate(_SAYS_NOTHING)
         with warnings.catch_warnings(action="ignore", category=FitWarning):
-            fitted = fit(unknowns.model(), families, rules)
+            fitted = fit(unknowns.model(), families, rules, intervals=False)
     except TooHard as error:
         return no_estimate(error.problem)
     except Impossible:
@@ -101,13 +100,18 @@ def refit(families: list[Family], like: Analysis, unknowns: Unknowns) -> tuple[l
     """
     near = dict(like.fitted.estimates) if like.fitted else {}
     near = {unknowns.name(sex): near.get("f") for sex in unknowns.sexes} | near
+    if unknowns.by_sex:
+        near.pop("f", None)
     try:
         both = paired(families, like.recruitment, unknowns.setting)
-        best, height = summit(unknowns.model(), *both, near)
+        with warnings.catch_warnings(action="ignore", category=FitWarning):
+            fitted = fit(unknowns.model(), *both, start=near, intervals=False)
     except Impossible:
-        best, height = {}, np.nan
-    values = [best.get(unknowns.name(sex), np.nan) for sex in unknowns.sexes]
-    return list(map(unknowns.attributable, values)), height
+        return [np.nan] * len(unknowns.sexes), np.nan
+    values = [fitted.estimates.get(unknowns.name(sex)) for sex in unknowns.sexes]
+    return [
+        np.nan if x is None else unknowns.attributable(x) for x in values
+    ], fitted.log_likelihood
 
 
 def paired(

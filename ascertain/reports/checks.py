@@ -8,18 +8,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ascertain._engine.arithmetic import is_log_zero
-from ascertain._engine.inconsistency import require_consistent
-from ascertain._engine.order import TooHard
-from ascertain._engine.points import points_of, values_of
-from ascertain._engine.single_pass import SinglePass, View
-from ascertain._engine.study import distinct_families
+from ascertain._support.errors import TooHard
 from ascertain._support.parameters import Array, Value
 from ascertain._support.unsettled import Unsettled
 from ascertain.family import Family, Person, require_families
+from ascertain.methods.consistency import require_consistent
+from ascertain.methods.cosegregation import Views
+from ascertain.methods.study import distinct_families
 from ascertain.models import Mendelian
 from ascertain.models.kinship import require_linked
-from ascertain.onset import OnsetCurve
+from ascertain.onset import YOUNGEST, OnsetCurve
 from ascertain.reports.setting import INHERITANCES, Setting
 
 # The likelihood ratio at which another inheritance is said to fit far better.
@@ -98,8 +96,8 @@ def _is_nil(risk: Value, person: Person) -> bool:
     if not isinstance(risk, OnsetCurve):
         return bool(risk == 0)
     if person.onset is not None:
-        return bool(risk.at(person.onset, None, "onset") == 0)
-    return person.age is not None and risk.at(person.age, None, "ill") == 0
+        return bool(risk.density(max(person.onset, YOUNGEST)) == 0)
+    return person.age is not None and risk.risk(max(person.age, YOUNGEST)) == 0
 
 
 def within_limits(
@@ -160,15 +158,8 @@ def _logs(families: list[Family], setting: Setting) -> Array:
     """Return each family's log P(Y, M) and log P(M), on a grid of risks for each inheritance."""
     risks = np.tile(_OTHERS, 2), np.r_[_CARRIERS, _OTHERS], np.tile(_CARRIERS, 2)
     model = Mendelian(setting.frequency, risks, setting.chromosome)
-    views = View(True, "all"), View(False, "all")
-
-    def compute(some: list[Family]) -> Array:
-        sums = SinglePass(model, some, views)
-        logs = sums.logarithms(points_of(values_of(sums.parameters)).table)
-        logs = np.broadcast_to(logs, (len(some), len(views), len(risks[0])))
-        return np.where(is_log_zero(logs), -np.inf, logs)
-
-    return within_limits(compute, families, (len(views), len(risks[0])))
+    shape = 2, len(risks[0])
+    return within_limits(lambda some: Views(model, some).logarithms(), families, shape)
 
 
 def _require_mendelian(

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ascertain._engine.order import TooHard
-from ascertain._engine.study import impossibility
+from ascertain._support.errors import TooHard
 from ascertain._support.parameters import as_plain
 from ascertain.family import Family
+from ascertain.methods.consistency import impossibility
 from ascertain.methods.likelihoods import log_likelihood
 from ascertain.reports import age_policy, exhibits
 from ascertain.reports.analysis import Analysis, analyse, is_anchored, misfits_of

@@ -8,16 +8,13 @@ from functools import cache
 
 import numpy as np
 
-from ascertain._engine.backwards import draw
-from ascertain._engine.points import points_of, values_of
-from ascertain._engine.recorded import RecordedSums
 from ascertain.family import Family, Person
+from ascertain.methods.simulation import drawn_genotypes
 from ascertain.reports.age_policy import oldest, other_guesses
 from ascertain.reports.analysis import Analysis, analyse, refit
 from ascertain.reports.recruitment import Recruitment
 from ascertain.reports.setting import Setting
 from ascertain.reports.unknowns import SEXES, Unknowns
-from ascertain.rules import RandomSample
 
 # Below the first p-value each sex is reported too, and below the second only each sex is.
 SEXES_MAY_DIFFER, SEXES_DIFFER = 0.05, 0.0001
@@ -115,12 +112,7 @@ def _typed(families: list[Family], setting: Setting, as_carriers: bool) -> list[
 
     @cache
     def genotypes(people: tuple[Person, ...]) -> list[int]:
-        engine, family = RecordedSums(model), Family._unchecked(people, "")
-        plan = engine.plan(family, RandomSample(), with_data=True, everyone=True)
-        points = points_of(values_of(engine.circuit.parameters))
-        drawn = draw(engine, plan, points.table, 1, np.random.default_rng(0))
-        assert drawn is not None
-        return list(map(int, drawn.copies[0]))
+        return drawn_genotypes(model, Family._unchecked(people, ""), np.random.default_rng(0))
 
     def typed(family: Family) -> Family:
         marked = tuple(

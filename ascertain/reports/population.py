@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ascertain._engine.order import TooHard
+from ascertain._support.errors import TooHard
 from ascertain._support.parameters import Array
 from ascertain.estimate import Estimate, critical_value
 from ascertain.family import Family, Person

@@ -33,12 +33,6 @@ class _Steep(Weibull):
         return total, total * shape / age
 
 
-class _RoughlyShared(Shared):
-    """Good to two or three digits, which is all that a report prints, and twice as quick."""
-
-    _step, _reach = 2.0, 3.5
-
-
 def _hazard(height: Value) -> Value:
     return height / np.maximum(1 - height, 1e-16)
 
@@ -86,7 +80,7 @@ class Unknowns:
         if self.setting.table_has("sex"):
             sexes = SEXES
         model = self.setting.model({x: self.risks(x) for x in sexes}, lambda person: person.sex)
-        return _RoughlyShared(model, self.correlation) if self.correlation else model
+        return Shared(model, self.correlation) if self.correlation else model
 
     def _value(self, name: str) -> Value:
         import sympy as sp

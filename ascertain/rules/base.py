@@ -44,19 +44,40 @@ class Weighting(NamedTuple):
         weight: Takes a number for each count, and returns the weight of such a family.
         marks: Any marks that a count refers to.
         ceiling: A count at whose threshold the weight is 0, so that such terms can be dropped.
+        condition: What must be met, if the weight is 1 then and 0 otherwise.
     """
 
     counts: tuple[Threshold, ...]
     weight: Callable[..., Value]
     marks: Marks | None = None
     ceiling: Threshold | None = None
+    condition: Condition | None = None
 
     @classmethod
     def of(cls, condition: Condition) -> Weighting:
         """Give a weight of 1 where a condition is met, and of 0 elsewhere."""
         counts = tuple(dict.fromkeys(thresholds(condition)))
-        return cls(counts, lambda *x: int(is_met(condition, dict(zip(counts, x, strict=True)))))
 
+        def weight(*numbers: int) -> int:
+            return int(is_met(condition, dict(zip(counts, numbers, strict=True))))
+
+        return cls(counts, weight, condition=condition)
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether the weight is 1 whatever happens, so that the rule adds nothing to a sum."""
+        return self.condition is True
+
+    @property
+    def people(self) -> int:
+        """Everyone whose status the weight can depend on."""
+        people = self.marks.people if self.marks else 0
+        for count in self.counts:
+            people |= count.people
+        return people
+
+
+_CERTAIN = Weighting.of(True)
 
 # Writes a letter with a subscript, as plain text or as HTML.
 Subscript = Callable[[str, str], str]
@@ -96,7 +117,9 @@ class Rule(ABC):
         With ``with_data``, the family's records are part of the sum, and may settle some counts.
         """
         condition = self.condition(family)
-        return Weighting.of(given(condition, records(family)) if with_data else condition)
+        if with_data and not isinstance(condition, bool):
+            condition = given(condition, records(family))
+        return _CERTAIN if condition is True else Weighting.of(condition)
 
     def conditioned_on(self, family: Family) -> Family | None:
         """Return the family with any records that the denominator uses. Most rules use none."""
@@ -106,6 +129,10 @@ class Rule(ABC):
         """Say whether the family meets the rule: None if its records do not settle that."""
         remainder = given(self.condition(require_family(family)), records(family))
         return remainder if isinstance(remainder, bool) else None
+
+    def parts_of(self, needs_all: bool) -> tuple[Rule, ...]:
+        """Return the rules that this one is made of, if all are needed or if any one will do."""
+        return (self,)
 
     def __and__(self, other: Rule) -> Rule:
         return AllOf.of(self, other)
@@ -146,9 +173,7 @@ class _Combined(Rule):
 
     @classmethod
     def of(cls, *rules: Rule) -> Rule:
-        parts: list[Rule] = []
-        for rule in rules:
-            parts += rule.parts if isinstance(rule, cls) else [require_rule(rule)]
+        parts = [part for rule in rules for part in require_rule(rule).parts_of(cls.needs_all)]
         for part in parts:
             if not part.is_yes_or_no:
                 raise ValueError(
@@ -156,13 +181,16 @@ class _Combined(Rule):
                 )
         return cls(tuple(parts))
 
+    def parts_of(self, needs_all: bool) -> tuple[Rule, ...]:
+        return self.parts if needs_all == self.needs_all else (self,)
+
     @property
     def needs_genotypes(self) -> bool:
         return any(part.needs_genotypes for part in self.parts)
 
     def _joined(self, write: Callable[[Rule], str], every: str = "and", some: str = "or") -> str:
         return f" {every if self.needs_all else some} ".join(
-            f"({write(part)})" if isinstance(part, _Combined) else write(part)
+            f"({write(part)})" if len(part.parts_of(not self.needs_all)) > 1 else write(part)
             for part in self.parts
         )
 

@@ -5,7 +5,10 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
+
+import numpy as np
 
 from ascertain._support.parameters import (
     Value,
@@ -16,7 +19,7 @@ from ascertain._support.parameters import (
     ranges_for,
 )
 from ascertain._support.values import ByValue
-from ascertain.family import MAX_PEOPLE, Family, Ids, as_ids
+from ascertain.family import MAX_PEOPLE, Family, Ids, as_ids, require_family
 from ascertain.models.table import Role, Table
 from ascertain.rules.base import Marks, Rule, Subscript, Weighting
 from ascertain.rules.conditions import Condition, Fact, Threshold, as_bits, at_least, given, records
@@ -75,6 +78,19 @@ class WeightedRule(Rule):
     def condition(self, family: Family) -> Condition:
         return True
 
+    def selects(self, family: Family) -> bool | None:
+        """Say whether the weight is above 0: None if the family's records do not settle that."""
+        weighting = WeightedRule.weighting(self, require_family(family), with_data=True)
+        known = records(family)
+        possible = []
+        for people, most, fact in weighting.counts:
+            true, false = known[fact]
+            least, greatest = (min(x.bit_count(), most) for x in (people & true, people & ~false))
+            possible.append(range(least, greatest + 1))
+        verdicts = (bool(np.any(weighting.weight(*counts) != 0)) for counts in product(*possible))
+        first = next(verdicts)
+        return first if all(each == first for each in verdicts) else None
+
     def weighting(self, family: Family, *, with_data: bool) -> Weighting:
         counts = self.counts(family)
         if not all(isinstance(each, Count) for each in counts):
@@ -127,7 +143,10 @@ class ProbandSampling(ByValue, Rule):
         if with_data:
             condition = given(condition, records(family, probands_are_marked=self.marked))
         marks = Marks(counting(self.among, family), Table(_not_or_noticed, self.pi), self.marked)
-        return Weighting.of(condition)._replace(marks=marks)
+        return Weighting.of(condition)._replace(marks=marks, condition=None)
+
+
+_ANY_MARK = Table([1, 1], role=Role.WEIGHT)
 
 
 def _not_or_noticed(pi: Value) -> list[Value]:
@@ -194,9 +213,6 @@ class KModel(ByValue, WeightedRule):
         """Return the weight of a family with this many affected carriers, and affected in all."""
         return k_weight(carriers, affected, self.k, self.affected_weight) if carriers else 0
 
-    def condition(self, family: Family) -> Condition:
-        return at_least(1, counting(self.among, family), fact_for(True, self.copies))
-
     def weighting(self, family: Family, *, with_data: bool) -> Weighting:
         """Avoid counting t in full, which would square the number of tallies.
 
@@ -204,14 +220,17 @@ class KModel(ByValue, WeightedRule):
         split into the part without t, for no marks, and the factor of t, for one mark.
         """
         full = super().weighting(family, with_data=with_data)
+        # The split rests on this weight, and on a second count that takes in every case.
         if type(self).weight is not KModel.weight:
             return full
         carriers, affected = full.counts
+        if affected.fact is not Fact.AFFECTED or affected.minimum < affected.people.bit_count():
+            return full
         needs_t = not (isinstance(self.affected_weight, float) and self.affected_weight == 0)
         marked = Threshold(affected.people if needs_t else 0, 2, Fact.MARKED)
 
         def weight(r: int, marks: int) -> Value:
             return self.affected_weight if r and marks else self.weight(r, 0)
 
-        marks = Marks(marked.people, Table([1, 1], role=Role.WEIGHT))
+        marks = Marks(marked.people, _ANY_MARK)
         return Weighting((carriers, marked), weight, marks, ceiling=marked)

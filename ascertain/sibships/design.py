@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 
-from ascertain._engine.points import Points, points_of, symbols_of
 from ascertain._support.parameters import (
     Array,
     Value,
@@ -18,6 +17,7 @@ from ascertain._support.parameters import (
     as_plain,
     as_probability,
 )
+from ascertain.methods.points import Points, points_of, symbols_of
 from ascertain.rules import KModel
 from ascertain.rules.weighted import k_weight
 from ascertain.sibships.kinds import Kinds, kinds_of
@@ -218,7 +218,7 @@ class SibshipStudy:
     ) -> Value:
         import sympy as sp
 
-        from ascertain._engine.formulas import cancelled
+        from ascertain._support.formulas import cancelled
 
         polynomials = np.empty(len(weights), dtype=object)
         polynomials[:] = sp.sring(list(weights), field=True)[1]

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ascertain._engine.arithmetic import LOGARITHMS
 from ascertain._support.parameters import Array
 from ascertain.methods.cosegregation import Score, mixed
 from ascertain.mod_score import FREQUENCY, Profile, Summits
@@ -135,4 +134,4 @@ def _bayes_factor_grid(kinds: Kinds) -> tuple[Array, Array]:
     logs = log_ratios("bayes_factor", kinds, Mendelian(FREQUENCY, (low, high, high)))
     table = mixed(logs[:, :, None], _ADMIXTURES).reshape(len(kinds), -1)
     # A finite log(0), since a kind that is absent must add nothing.
-    return high.repeat(len(_ADMIXTURES)), table.clip(LOGARITHMS.probability(np.zeros(1)))
+    return high.repeat(len(_ADMIXTURES)), table.clip(-1e200)

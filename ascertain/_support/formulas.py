@@ -5,11 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-import numpy as np
 import sympy as sp
 
-from ascertain._support.parameters import Array, Value, as_exact
-from ascertain.models.table import Parameter, Role
+from ascertain._support.parameters import Value
 
 # Past these sizes, factoring is slow and swaps a sum of positive terms for one that cancels.
 _MAX_TERMS_TO_FACTOR = 300
@@ -18,17 +16,16 @@ _MAX_DEGREE_TO_FACTOR = 20
 MAX_PEOPLE_IN_FORMULA, MAX_PEOPLE_IN_FRACTION, MAX_MONOMIALS = 25, 200, 1_500
 
 
-def as_polynomials(parameters: Sequence[Parameter], n_people: int, n_founders: int) -> Array:
-    """Recast parameters as SymPy's fast polynomials, unless the result would be too long."""
-    values = [as_exact(parameter.value) for parameter in parameters]
+def as_polynomials(
+    values: Sequence[Value], of_founders: Sequence[bool], n_people: int, n_founders: int
+) -> list[Value]:
+    """Recast expressions as SymPy's fast polynomials, unless a sum of them would be too long."""
     ring, polynomials = sp.sring(values, field=True)
-    of_founders: set[Value] = set()
-    of_people: set[Value] = set()
-    for value, parameter in zip(values, parameters, strict=True):
-        is_of_founders = n_founders and parameter.role is Role.FREQUENCY
-        (of_founders if is_of_founders else of_people).update(value.free_symbols)
-    monomials = math.comb(n_people + len(of_people), n_people)
-    monomials *= (2 * n_founders + 1) ** len(of_founders)
+    symbols: dict[bool, set[Value]] = {False: set(), True: set()}
+    for value, is_of_founders in zip(values, of_founders, strict=True):
+        symbols[is_of_founders and n_founders > 0] |= value.free_symbols
+    monomials = math.comb(n_people + len(symbols[False]), n_people)
+    monomials *= (2 * n_founders + 1) ** len(symbols[True])
     most = MAX_PEOPLE_IN_FORMULA if ring.gens else MAX_PEOPLE_IN_FRACTION
     if n_people > most or monomials > MAX_MONOMIALS:
         raise ValueError(
@@ -36,10 +33,7 @@ def as_polynomials(parameters: Sequence[Parameter], n_people: int, n_founders: i
             f"{MAX_MONOMIALS:,} terms. Put floats or arrays in place of symbols and fractions. "
             "fit, and score with at=, have no such limit."
         )
-    column = np.empty((len(values), 1), dtype=object)
-    for row, polynomial in enumerate(polynomials):
-        column[row, 0] = polynomial
-    return column
+    return list(polynomials)
 
 
 def tidy(expression: Value) -> Value:

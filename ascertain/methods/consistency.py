@@ -1,13 +1,27 @@
-"""Finding who is involved when genotypes break Mendel's laws."""
+"""Explaining why a family has no chance, whatever the parameters are."""
 
 from __future__ import annotations
 
-import numpy as np
-
-from ascertain._engine.recorded import RecordedSums
+from ascertain._engine import Sums
+from ascertain._support.errors import Impossible
 from ascertain.family import Family
 from ascertain.models import Model
-from ascertain.rules import RandomSample
+from ascertain.rules import RandomSample, Rule
+
+_UNCOUNTED = " A person with no recorded status is counted only if among= names them."
+
+
+def impossibility(model: Model, family: Family, rule: Rule) -> Impossible:
+    """Return the error for a family that a rule could not have recruited, unless Mendel's laws
+    are to blame."""
+    require_consistent(model, family)
+    affected = [person.id for person in family.people if person.affected]
+    return Impossible(
+        f"{family.label} could not have been recruited under the rule that {rule.words} "
+        f"(recorded as affected: {', '.join(affected[:20]) or 'nobody'}). "
+        "Check its records, and check that this is the rule that brought it in."
+        + (_UNCOUNTED if None in family.statuses else "")
+    )
 
 
 def require_consistent(model: Model, family: Family) -> None:
@@ -29,9 +43,9 @@ def _breakers(model: Model, family: Family) -> list[str]:
             person._with(affected=None, copies=person.copies if person.id in kept else None)
             for person in family.people
         )
-        engine = RecordedSums(model)
-        entry = engine.data_and_event(Family._unchecked(people, family.name), RandomSample())
-        return bool(engine.finished().impossible(np.array([entry]))[0])
+        sums, part = Sums(model), Family._unchecked(people, family.name)
+        sums.add(part, sums.weighting(part, RandomSample(), with_data=True), with_data=True)
+        return bool(sums.impossible()[0])
 
     typed = [person.id for person in family.people if person.copies is not None]
     if not typed or not clash(typed):
