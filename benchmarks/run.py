@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import fitting
 import grading
 import pedigrees
 import practice
@@ -13,6 +14,7 @@ import rare_variants
 
 BENCHMARKS = {
     "pedigrees": pedigrees.run,
+    "fitting": fitting.run,
     "rare_variants": rare_variants.run,
     "practice": practice.run,
     "grading": grading.run,

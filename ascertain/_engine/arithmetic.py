@@ -78,6 +78,8 @@ class Logarithms(Plain):
     total = np.logaddexp.reduce
 
     def probability(self, values: Array) -> Array:
+        if values.all():
+            return np.asarray(np.log(values))
         is_zero = values == 0
         return np.where(is_zero, LOG_ZERO, np.log(values + is_zero))
 

@@ -157,9 +157,9 @@ class Program:
     def slopes(self, values: Array, terms: Array, weights: Array, arithmetic: Arithmetic) -> Array:
         """Return the slope of a weighted total of logarithms, in the logarithm of each input.
 
-        ``values`` and ``terms`` are from ``evaluate``, and ``weights`` has a row for each row. Going
-        backwards, each sum shares its weight among its terms in proportion to their size, and each
-        term hands its share to both its factors.
+        ``values`` and ``terms`` are from ``evaluate``, and ``weights`` has a row for each row.
+        Going backwards, each sum shares its weight among its terms in proportion to their size, and
+        each term hands its share to both its factors.
         """
         *users, users_of_inputs = self._users
         for level, place, its_users in zip(
@@ -179,7 +179,7 @@ class Program:
 
     @cached_property
     def _users(self) -> list[Any]:
-        """For each level and then the inputs, a matrix of the terms in which each row is a factor."""
+        """For each level and then the inputs, a matrix of the terms that use each row."""
         from scipy.sparse import csc_matrix
 
         pairs = [np.c_[level.left, level.right] for level in self._levels]

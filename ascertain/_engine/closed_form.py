@@ -200,7 +200,7 @@ class ClosedForm(Batch):
 
     @cached_property
     def width(self) -> int:
-        return (2 + sum(map(len, self._diagram.terms))) * self._rows.shape[1]
+        return (2 + sum(map(len, self._diagram.terms))) * len(self._rows[0])
 
     def run(self, logs: Array, arithmetic: Arithmetic) -> Array:
         return self._in_logs.probabilities([*self.numbers], *logs[self._rows])

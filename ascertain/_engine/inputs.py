@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ascertain._engine.arithmetic import LOG_ZERO, LOGARITHMS
+from ascertain._engine.readings import Reading
 from ascertain._support.parameters import Array, Value, as_exact, as_number
 from ascertain._support.values import as_key
 from ascertain.family import Family, Person
@@ -179,24 +180,31 @@ class Inputs:
         """Return a column for each point, or with a grid for each of its liabilities."""
         logs = self._start(points if grid is None else points[:, grid.point], 0.0)
         with np.errstate(all="ignore"):
-            for question, (rows, ages) in self._asked.items():
-                answers: dict[int, Array] = {}
-                for offset, (risk, its_rows) in enumerate(question.parts()):
-                    if its_rows.start not in answers or its_rows.start == its_rows.stop:
-                        answers[its_rows.start] = _answer(
-                            question, risk, points[its_rows], ages, points, grid
-                        )
-                    logs[rows + offset] = answers[its_rows.start]
+            for reading in self._readings:
+                reading.fill(logs, points, grid)
         return logs
 
     @cached_property
-    def _asked(self) -> dict[_Question, tuple[Array, Array]]:
-        return {
-            question: (np.array([*rows.values()]), np.array([*rows], float).clip(YOUNGEST))
-            if question.risks.has_curves
-            else (np.array([*rows.values()]), np.zeros(1))
-            for question, rows in self._questions.items()
-        }
+    def _readings(self) -> list[Reading]:
+        """Gather the questions by the risk that they ask about, so that each is read only once."""
+        asked: dict[
+            Hashable,
+            tuple[tuple[Value, slice, str | None, int | None], dict[Outcome, dict[int, float]]],
+        ] = {}
+        for question, rows in self._questions.items():
+            for offset, (risk, own) in enumerate(question.parts()):
+                sex = question.sex if isinstance(risk, OnsetCurve) else None
+                key = (
+                    own.start,
+                    own.stop,
+                    risk if own.start == own.stop else None,
+                    sex,
+                    question.correlation,
+                )
+                _, ages = asked.setdefault(key, ((risk, own, sex, question.correlation), {}))
+                found = {row + offset: age or 0.0 for age, row in rows.items()}
+                ages.setdefault(question.outcome, {}).update(found)
+        return [Reading(*which, ages) for which, ages in asked.values()]
 
     def _start(self, points: Array, elsewhere: float) -> Array:
         """Fill in the tables and the weights."""
@@ -257,32 +265,3 @@ def _require_readable(risks: Risks, age: float | None, person: Person, family: F
             curve.hazards([0.5] * len(curve.parameters), max(age, YOUNGEST), person.sex, np.log1p)
     except ValueError as error:
         raise ValueError(f"{family.label}, person {person.id!r}: {error}.") from None
-
-
-def _answer(
-    question: _Question,
-    risk: Value,
-    values: Array,
-    ages: Array,
-    points: Array,
-    grid: liability.Grid | None,
-) -> Array:
-    """Return one risk's logarithms, with a row for each age and a column for each point."""
-    outcome = question.outcome
-    if isinstance(risk, OnsetCurve):
-        total, rate = risk.numeric_hazards(list(values[:, :, None]), ages, question.sex)
-        total = np.broadcast_to(total, (points.shape[1], len(ages))).T
-        well = np.maximum(-total, LOG_ZERO)
-        ill = LOGARITHMS.probability(-np.expm1(well)) if grid or outcome == "ill" else well
-        chance = well if outcome == "well" else ill
-        if outcome == "onset":
-            chance = LOGARITHMS.probability(np.atleast_2d(rate)).T + well
-    else:
-        well, ill = LOGARITHMS.complement(values), LOGARITHMS.probability(values)
-        chance = well if outcome == "well" else ill
-    if grid is None:
-        return chance
-    correlation = 0.0 if question.correlation is None else points[question.correlation, grid.point]
-    given = liability.log_chance(outcome, well, ill, chance, correlation, grid)
-    # What is impossible in the population stays so.
-    return np.where(chance.real[:, grid.point] < LOG_ZERO / 2, LOG_ZERO, given)

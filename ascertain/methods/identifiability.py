@@ -59,7 +59,8 @@ def _examine(search: Search, best: Maximum, index: int) -> Finding:
 
     equals = [each for each in search.maxima if each.log_likelihood >= top.level]
     rivals = [each for each in equals if abs(each.angles[index] - angle) > _APART]
-    if best.is_determined[index] and not rivals:
+    is_a_limit = 0 < best.margins[index] < _NEGLIGIBLE
+    if best.is_determined[index] and not (rivals or is_a_limit):
         return Finding("boundary" if best.on_bound[index] else "interior", value(top))
     if _has_no_effect(search, top, index):
         return Finding("flat")

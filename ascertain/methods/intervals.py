@@ -21,14 +21,13 @@ from ascertain.methods.search import (
     Maximum,
     Search,
     as_logs,
-    best_of,
     folded,
     from_logs,
     margins,
     steps_in_logs,
 )
 
-_NEARLY_ABOVE, _RESTARTS, _RIVALS = 1e-5, 3, 3
+_NEARLY_ABOVE = 1e-5
 # A quantity that gets this near to an end of its range, as a share of the range, has reached it.
 _AT_THE_BOTTOM, _AT_THE_TOP = 1e-25, 1e-13
 # A search that widens a band by less than this share of its width has found nothing new.
@@ -66,7 +65,7 @@ class Region:
         """Return the ends of the interval for the risk at each of some rising ages.
 
         The point that is furthest out at one age is nearly so at the next. So the ends are searched
-        for at the first and last ages, and then halfway between, for as long as that gains anything.
+        for at the first and last ages, and then halfway between while that gains anything.
         """
         points = [self._best.angles]
 
@@ -125,40 +124,53 @@ class Region:
             moved = np.where(np.arange(len(found)) == index, bound, found)
             if is_at_the_edge(moved) and self._is_inside(moved):
                 found = moved
-        starts = [found]
-        for turn, start in enumerate(starts):
-            if is_at_the_edge(found):
-                break
-            end = self._in_angles(goal, start, found)
-            room, gone = abs(
-                np.diff([goal(self._best.angles[:, None])[0], goal(end[:, None])[0], sign * edge])
-            )[::-1]
-            if (
-                room < 1e-3 * gone
-                or room < 1e-6
-                or (self._is_awkward and margins(end).min() < NEAR_BOUND)
-            ):
-                end = end if is_at_the_edge(end) else self._in_logs(goal, sign * edge, end)
-            found = furthest(found, end)
-            if turn == 0 and self._is_awkward:
-                # Another ridge may reach further than the one that was followed.
-                scan, count = self._search.scan, min(_RIVALS, self._search.most_climbs)
-                is_beyond = goal(scan) > goal(found[:, None])
-                starts += list(
-                    scan.T[best_of(np.where(is_beyond, self._search.scanned, -np.inf), count)]
-                )
+        if not is_at_the_edge(found):
+            found = furthest(found, self._from(found, found, goal, sign * edge))
+        for start in self._rivals(goal, found) if self._is_awkward else []:
+            if not is_at_the_edge(found):
+                found = furthest(found, self._from(start, found, goal, sign * edge))
         value = edge if is_at_the_edge(found) else quantity.at(found[:, None])[0]
         return float(value), found
 
-    def _in_angles(self, goal: Placing, start: Array, inside: Array) -> Array:
-        """Search in units of the standard errors, where the region is nearly a ball."""
+    def _rivals(self, goal: Placing, found: Array) -> list[Array]:
+        """Return starts on other ridges, which may reach further than the one that was followed."""
+        search = self._search
+        starts = [self._best.angles]
+        for each in search.maxima:
+            is_new = all(abs(each.angles - other).max() > NEAR_BOUND for other in starts)
+            starts += [each.angles] * bool(is_new and each.log_likelihood >= self._floor)
+        starts = starts if len(starts) > 1 else []
+        beyond = np.where(goal(search.scan) > goal(found[:, None]), search.scanned, -np.inf)
+        starts += list(
+            search.scan.T[search.unlike(beyond)[: 1 if self._function.has_curves else 4]]
+        )
+        return starts[: search.most_climbs]
+
+    def _from(self, start: Array, inside: Array, goal: Placing, edge: float) -> Array:
+        """Search from one start, for a goal that cannot pass ``edge``."""
+        end = start
+        if is_from_best := (start == self._best.angles).all() or not self._is_awkward:
+            end = inside = self._in_angles(goal, start, inside, self._best.axes)
+        if self._is_awkward and not (
+            is_from_best and self._best.is_pinned.all() and self._best.errors.min() > 0.005
+        ):
+            # The curvature at the maximum is no guide to the shape of the region out here.
+            end = self._in_angles(goal, end, inside, 0.1 * np.eye(len(start)))
+        at_best, at_end = goal(np.column_stack([self._best.angles, end]))
+        is_near_edge = edge - at_end < max(1e-6, 1e-3 * (at_end - at_best))
+        if is_near_edge or (self._is_awkward and margins(end).min() < NEAR_BOUND):
+            return self._in_logs(goal, edge, end)
+        return end
+
+    def _in_angles(self, goal: Placing, start: Array, inside: Array, axes: Array) -> Array:
+        """Search along axes that each span a standard error, where the region is nearly a ball."""
         best = self._best
         # On a bound the slope in an angle is always 0, so begin a little inside.
-        inset = np.minimum(best.errors, 0.3) / 4
+        inset = np.minimum(np.linalg.norm(axes, axis=1), 0.3) / 4
         origin = start.clip(inset, RIGHT_ANGLE - inset)
 
         def placed(moves: Array) -> Array:
-            return folded(origin[:, None] + best.axes @ moves)
+            return folded(origin[:, None] + axes @ moves)
 
         zero = np.zeros(len(start))
         _, slopes = with_slopes(lambda moves: goal(placed(moves)), zero, 1e-4)
@@ -166,10 +178,8 @@ class Region:
             return inside
         guess = zero
         if (start == best.angles).all():
-            aim = origin + best.axes @ slopes * self._reach / steepness
-            guess = np.linalg.solve(
-                best.axes, aim.clip(inset / 4, RIGHT_ANGLE - inset / 4) - origin
-            )
+            aim = origin + axes @ slopes * self._reach / steepness
+            guess = np.linalg.solve(axes, aim.clip(inset / 4, RIGHT_ANGLE - inset / 4) - origin)
         gain = np.diff(goal(np.column_stack([best.angles, placed(guess[:, None])])))[0]
         scale = max(gain / self._reach, steepness / 4) / self._reach
         return self._maximize(lambda angles: goal(angles) / scale, placed, guess, 1e-4, inside)
@@ -188,7 +198,7 @@ class Region:
     def _maximize(
         self, goal: Placing, placed: Placing, x: Array, step: Value, inside: Array
     ) -> Array:
-        """Return the best angles found above the floor. ``inside`` are some that are known to be."""
+        """Return the best angles found above the floor. ``inside`` is known to be above it."""
         function, passed = self._function, [inside]
 
         @lru_cache(maxsize=1)

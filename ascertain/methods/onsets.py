@@ -103,7 +103,10 @@ class WithLiability(AtAges):
         variables = {**inner, _LIABILITY: Variable(Table(np.exp(self._grid.log_weights).tolist()))}
         tables: dict[Hashable, Table] = {}
         for person in family.people:
-            name, risks = self.model.variable_of(person, family), self.model.risks_of(person, family)
+            name, risks = (
+                self.model.variable_of(person, family),
+                self.model.risks_of(person, family),
+            )
             own = inner[name].table
             ages = (person.sex, person.age, person.onset) if has_curves(risks) else ()
             # Which people share a table decides the order of the draws, and so what a seed gives.

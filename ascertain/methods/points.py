@@ -26,7 +26,7 @@ class Points(NamedTuple):
 
 
 def points_of(values: Sequence[Value]) -> Points:
-    """Lay out numbers, arrays or formulas. ``shape`` is the shape that the arrays have in common."""
+    """Lay out numbers, arrays or formulas. ``shape`` is what the arrays have in common."""
     if all(type(value) is float for value in values):
         return Points(np.array(values, float)[:, None], ())
     shape = common_shape(values)

@@ -13,7 +13,7 @@ from ascertain._support.parameters import Array, Value
 from ascertain.methods.objective import RIGHT_ANGLE, LogLikelihood, Placing, with_slopes
 
 # Distances in the angles, which run from 0 to pi/2.
-NEAR_BOUND, _FAR, _SHARP = 0.05, 0.3, 0.05
+NEAR_BOUND, _FAR, _SHARP = 0.05, 0.3, 0.1
 # A small study is searched thoroughly. A large one costs more, and has fewer false maxima.
 _WORK_TO_SCAN, _WORK_TO_CLIMB = 3e7, 3e6
 
@@ -104,7 +104,7 @@ class Search:
                 self.scan.T[best_of(np.where(is_peak, self.scanned, -np.inf), 4)]
             )
         if not self.function.has_curves:
-            return self._climb_from(self.scan.T[self._unlike()[: self.most_climbs]])
+            return self._climb_from(self.scan.T[self.unlike(self.scanned)[: self.most_climbs]])
         # Onset curves lack a mixture's long ridges and rival maxima.
         best = self._climb_from(self.scan.T[best_of(self.scanned, 1)])
         return self._climb_from(list(self._rivals(best)), best) if self.is_awkward(best) else best
@@ -137,17 +137,17 @@ class Search:
             return known
         return Maximum(self.function, self._onto_bounds(self.maxima[0]))
 
-    def _unlike(self) -> list[int]:
-        """Choose a start in each stretch of each angle: the very best tend to climb to one place."""
+    def unlike(self, scanned: Array) -> list[int]:
+        """Choose a start in each stretch of each angle, since the very best tend to be alike."""
         stretches = np.digitize(self.scan, [0.005, NEAR_BOUND, 0.4, 0.8, 1.2])
         masks = [row == each for row in stretches for each in np.unique(row)]
-        chosen = {i for mask in masks for i in best_of(np.where(mask, self.scanned, -np.inf), 1)}
+        chosen = {i for mask in masks for i in best_of(np.where(mask, scanned, -np.inf), 1)}
         return sorted(chosen, key=lambda index: -self.scanned[index])
 
     def _rivals(self, best: Maximum) -> Iterator[Array]:
         """Yield the best starts that are far from a maximum, and the best near an upper bound.
 
-        As a curve's risk nears 1 its onsets move ever earlier, so a wide range of curves lies there.
+        As a curve's risk nears 1 its onsets move ever earlier, so many curves lie there.
         """
         is_far = abs(self.scan - best.angles[:, None]).max(axis=0) > _FAR
         # A maximum on an edge is more often a false one.
