@@ -6,6 +6,37 @@ import jupytext
 import pytest
 from nbval.plugin import IPyNbFile
 
+# Starting a kernel and importing SymPy, SciPy and Matplotlib takes longer than most notebooks do.
+KERNEL = pytest.StashKey()
+START_AFRESH = """
+import os, sys, matplotlib.pyplot
+matplotlib.pyplot.close("all")
+matplotlib.rc_file_defaults()
+for name in [name for name in sys.modules if name.partition(".")[0] == "ascertain"]:
+    del sys.modules[name]
+os.chdir({folder!r})
+%reset -f
+"""
+
+
+class Notebook(IPyNbFile):
+    """A notebook that runs in the last one's kernel, with its names and the package forgotten."""
+
+    def setup(self):
+        kernel = self.config.stash.get(KERNEL, None)
+        if kernel is None or not kernel.is_alive():
+            super().setup()
+            self.config.stash[KERNEL] = self.kernel
+            self.config.add_cleanup(super().teardown)
+        else:
+            self.kernel = kernel
+            message = kernel.execute_cell_input(START_AFRESH.format(folder=str(self.path.parent)))
+            kernel.await_reply(message, timeout=60)
+            kernel.await_idle(message, timeout=60)
+
+    def teardown(self):
+        """Leave the kernel running."""
+
 
 @pytest.fixture(autouse=True)
 def assignment_under_way(request, doctest_namespace):
@@ -37,4 +68,4 @@ def pytest_collect_file(file_path, parent):
         # A learner's check only prints its verdict. In a solution, it has to pass.
         cell.source = re.sub(r"^check\(", "assert check(", cell.source, flags=re.MULTILINE)
     jupytext.write(content, notebook)
-    return IPyNbFile.from_parent(parent, path=notebook, nodeid=source.as_posix())
+    return Notebook.from_parent(parent, path=notebook, nodeid=source.as_posix())

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from ascertain.classical import li_mantel, weinberg
     from ascertain.counselling import counsel
     from ascertain.files import FileNote, read_families, write_families
+    from ascertain.methods.comparison import likelihood_ratio_test
     from ascertain.methods.cosegregation import bayes_factor, ld_lod, lod, log10_bayes_factor
     from ascertain.methods.population import population_penetrance
     from ascertain.mod_score import ld_mod
@@ -79,6 +80,7 @@ __all__ = [
     "ld_mod",
     "li_mantel",
     "likelihood",
+    "likelihood_ratio_test",
     "lod",
     "log10_bayes_factor",
     "log_likelihood",
@@ -98,6 +100,7 @@ _LATER = {
     "ages": ["fill_ages"],
     "classical": ["li_mantel", "weinberg"],
     "methods.cosegregation": ["bayes_factor", "ld_lod", "lod", "log10_bayes_factor"],
+    "methods.comparison": ["likelihood_ratio_test"],
     "counselling": ["counsel"],
     "mod_score": ["ld_mod"],
     "methods.population": ["population_penetrance"],

@@ -65,6 +65,11 @@ class Person:
         dead: Whether the person is known to have died. Drawings show it, and no sum uses it.
         twin: A mark, such as "a", that identical twins share. They have one genotype, so a
             family gives one twin's test to the other. Fraternal twins have no mark.
+
+    Example:
+        >>> import ascertain as asc
+        >>> asc.Person("Ann", sex="female", affected=True, age=52, onset=48).copies is None
+        True
     """
 
     id: str
@@ -213,6 +218,12 @@ class Family:
     Args:
         people: Each member once. Give both of a person's parents or neither.
         name: What error messages call the family.
+
+    Example:
+        >>> import ascertain as asc
+        >>> parents = [asc.Person("Tom", sex="male"), asc.Person("Ann", sex="female")]
+        >>> asc.Family([*parents, asc.Person("Jo", "Tom", "Ann", affected=True)]).statuses
+        (None, None, 1)
     """
 
     people: tuple[Person, ...]
@@ -363,7 +374,10 @@ def _numbered(statuses: Iterable[Any], probands: Ids, **parents: Any) -> list[Pe
 
 
 class Fault(NamedTuple):
-    """``id`` is whom it concerns. With ``as_parent``, it is about their being named as one."""
+    """Something that is wrong with a pedigree.
+
+    ``id`` is whom it concerns. With ``as_parent``, it is about their being named as one.
+    """
 
     id: str
     words: str

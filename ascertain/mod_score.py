@@ -35,7 +35,7 @@ class LdMod:
         attributable: The best f. It is 0 if the score is highest as f tends to 0, and None if
             every f does equally well.
         admixture: The best share of families in which the model holds.
-        score: The LD-MOD itself. Its height is no measure of evidence.
+        score: The LD-MOD itself. Its size is no measure of evidence.
         le_lod_max: The LE-LOD at that admixture and the smallest best f. This measures evidence.
     """
 
@@ -76,12 +76,12 @@ def ld_mod(
         return np.broadcast_to(logs.reshape(len(counts), -1), (1, len(counts), f.size))
 
     profile = Profile(np.array([counts]), log_ratios)
-    top = Summits(*(each[0] for each in profile.summits(rounds=6)))
+    top = Maxima(*(each[0] for each in profile.maxima(rounds=6)))
     share = float(top.admixture)
     return LdMod(
         attributable=None if top.is_flat else float(top.penetrance),
         admixture=share,
-        score=float(top.height / math.log(10)),
+        score=float(top.score / math.log(10)),
         le_lod_max=lod(dominant(top.penetrance, frequency, chromosome), listed, admixture=share),
     )
 
@@ -91,10 +91,10 @@ def dominant(f: Value, frequency: float = FREQUENCY, chromosome: str = "autosoma
     return Mendelian(frequency, (0, f, f), chromosome)
 
 
-class Summits(NamedTuple):
+class Maxima(NamedTuple):
     penetrance: Array
     admixture: Array
-    height: Array
+    score: Array
     is_flat: Array
 
 
@@ -111,24 +111,24 @@ class Profile:
         self._counts, self._log_ratios = counts, log_ratios
 
     def at(self, f: Array) -> tuple[Array, Array]:
-        """Return the heights, and the admixtures that give them."""
+        """Return the scores, and the admixtures that give them."""
         logs, counts = self._log_ratios(f), self._counts[:, :, None]
         shares = best_admixture(logs, counts)
         terms = np.where(counts > 0, mixed(logs, shares[:, None]), 0)
         return (counts * terms).sum(axis=1), shares
 
-    def summits(self, rounds: int) -> Summits:
+    def maxima(self, rounds: int) -> Maxima:
         """Search a grid, then ever finer grids around the best point. Three rounds reach 0.001."""
         rows = np.arange(len(self._counts))
         f, step = np.tile(np.arange(_COARSE + 1) / _COARSE, (len(rows), 1)), 1 / _COARSE
         for turn in range(rounds):
-            heights, shares = self.at(f)
-            highest = heights.max(axis=1, keepdims=True)
-            tied = heights >= highest - _TIE * np.maximum(1, abs(highest))
+            scores, shares = self.at(f)
+            highest = scores.max(axis=1, keepdims=True)
+            tied = scores >= highest - _TIE * np.maximum(1, abs(highest))
             if turn == 0:
                 is_flat = tied.all(axis=1)
             best = rows, tied.argmax(axis=1)
-            found = Summits(f[best], shares[best], heights[best], is_flat)
+            found = Maxima(f[best], shares[best], scores[best], is_flat)
             step /= _ZOOM
             f = (f[best][:, None] + step * np.arange(1 - _ZOOM, _ZOOM)).round(12).clip(0, 1)
         return found

@@ -100,6 +100,12 @@ class Weibull(ByValue, OnsetCurve):
         risk: The chance of being affected by the age ``by``.
         shape: 1 is a constant hazard. The larger it is, the more the risk is put off to old age.
         by: The age at which the curve passes through ``risk``.
+
+    Example:
+        >>> import ascertain as asc
+        >>> curve = asc.Weibull(0.6, shape=4)
+        >>> round(curve.risk(50), 3), round(curve.risk(70), 3)
+        (0.212, 0.6)
     """
 
     _by: float
@@ -134,10 +140,18 @@ class RiskTable(ByValue, OnsetCurve):
 
     It starts from 0 at birth. Past the last age, the last hazard goes on.
 
+    In a band from age a to age b, the hazard is log((1 - R(a)) / (1 - R(b))) / (b - a), where R is
+    the risk so far. To estimate the risks, see ``free``.
+
     Args:
         ages: In rising order, above 0.
         risks: The chance of being affected by each age. For the sexes to differ, give
             ``{"female": [...], "male": [...]}``.
+
+    Example:
+        >>> import ascertain as asc
+        >>> round(asc.RiskTable([40, 60], [0.1, 0.6]).risk(50), 3)
+        0.4
     """
 
     _ages: tuple[float, ...]

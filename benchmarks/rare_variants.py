@@ -22,7 +22,7 @@ from pedigrees import (
 import ascertain as asc
 from ascertain.explorer.app import Explorer
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))
 import plain_sibships
 
 SAMPLE_SIZES = (1, 2, 4, 6, 8, 10, 30, 50)

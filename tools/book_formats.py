@@ -1,5 +1,6 @@
 """The Sphinx extension that adapts each page, for the website or for print."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -84,6 +85,7 @@ def read_two_at_a_time(app: Any, _: Any, pages: list[str]) -> None:
 
 
 def setup(app: Any) -> dict[str, bool]:
+    os.environ["ASCERTAIN_PROGRESS"] = "no"  # A page must not depend on the machine's speed.
     app.connect("env-before-read-docs", read_two_at_a_time)
     app.connect("source-read", adapt)
     app.connect("doctree-resolved", book_web.wrap_formulas)

@@ -60,7 +60,7 @@ jobs:
           ASCERTAIN_COLAB: ${{ github.repository }}/blob/notebooks
       - name: Run a chapter in JupyterLite, with SciPy and Matplotlib from Pyodide's servers
         continue-on-error: true
-        run: .venv/bin/pytest -m online tests/test_lite.py
+        run: .venv/bin/pytest -m online tests/book/test_lite.py
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

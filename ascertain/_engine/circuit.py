@@ -43,7 +43,9 @@ class Step:
 
 
 class Circuit:
-    """Tables lie end to end in one array, and each is known by where it starts.
+    """The steps of many sums, as they are being planned.
+
+    Tables lie end to end in one array, and each is known by where it starts.
 
     The same step on the same tables is done once, however many families need it.
     """

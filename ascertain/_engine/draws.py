@@ -12,7 +12,9 @@ from ascertain._support.parameters import Array
 
 
 class Drawn(NamedTuple):
-    """Each array has a row for each family and a column for each person.
+    """What happened to the people in some simulated families.
+
+    Each array has a row for each family and a column for each person.
 
     ``risk`` says which of the person's risks they have.
     """

@@ -24,7 +24,7 @@ ONE, ZERO = 0, 1
 
 
 @dataclass(frozen=True, eq=False)
-class Risks:
+class RiskSet:
     """A person's risks or curves, and where each one's parameters are among all the parameters."""
 
     values: tuple[Value, ...]
@@ -35,7 +35,7 @@ class Risks:
 class _Question(NamedTuple):
     """The chance of one outcome under some of a person's risks. Only the age is left to vary."""
 
-    risks: Risks
+    risks: RiskSet
     only: int | None
     outcome: Outcome
     sex: str | None
@@ -47,8 +47,11 @@ class _Question(NamedTuple):
 
 
 class Inputs:
-    """Each input has a row. Asking for one twice gives the same row, and no number is worked out
-    until all have been asked for, so that a curve is read at every age at once."""
+    """The numbers that a batch of sums starts from.
+
+    Each input has a row. Asking for one twice gives the same row, and no number is worked out until
+    all have been asked for, so that a curve is read at every age at once.
+    """
 
     def __init__(self) -> None:
         self.parameters: list[Parameter] = []
@@ -56,7 +59,7 @@ class Inputs:
         self.size, self.most_people = 2, 1
         self._known: dict[Hashable, Value] = {}
         # By id, which is quicker. Each tuple is kept, so that no other can take its id.
-        self._seen: dict[int, tuple[object, Risks]] = {}
+        self._seen: dict[int, tuple[object, RiskSet]] = {}
         self._tables: dict[Table, tuple[int, slice]] = {}
         self._weights: dict[int, int] = {}
         self._questions: dict[_Question, dict[float | None, int]] = {}
@@ -92,15 +95,17 @@ class Inputs:
             self._weights[row] = self._add([Parameter(weight, Role.WEIGHT)]).start
         return int(self._known[key])
 
-    def risks(self, values: Sequence[Value], person: Person) -> Risks:
+    def risks(self, values: Sequence[Value], person: Person) -> RiskSet:
         """Take in what a model says of a person, checking it the first time."""
         if (seen := self._seen.get(id(values))) is not None:
             return seen[1]
         listed = tuple(values)
         if (key := ("risks", as_key(listed))) not in self._known:
             checked = checked_risks(listed, f"A risk of {person.id!r}")
-            self._known[key] = Risks(checked, has_curves(checked), tuple(map(self._risk, checked)))
-        risks: Risks = self._known[key]
+            self._known[key] = RiskSet(
+                checked, has_curves(checked), tuple(map(self._risk, checked))
+            )
+        risks: RiskSet = self._known[key]
         if listed is values:
             self._seen[id(values)] = values, risks
         return risks
@@ -119,7 +124,7 @@ class Inputs:
 
     def chances(
         self,
-        risks: Risks,
+        risks: RiskSet,
         is_ill: bool,
         person: Person,
         family: Family,
@@ -255,7 +260,7 @@ class Inputs:
         return column[:, None]
 
 
-def _require_readable(risks: Risks, age: float | None, person: Person, family: Family) -> None:
+def _require_readable(risks: RiskSet, age: float | None, person: Person, family: Family) -> None:
     try:
         for curve in (each for each in risks.values if isinstance(each, OnsetCurve)):
             if age is None:

@@ -14,7 +14,7 @@ from ascertain._engine.arithmetic import PLAIN, Arithmetic, as_logarithms
 from ascertain._engine.batch import Batch, averaged
 from ascertain._engine.circuit import Circuit, Program
 from ascertain._engine.factors import Factor, eliminate
-from ascertain._engine.inputs import ONE, ZERO, Risks
+from ascertain._engine.inputs import ONE, ZERO, RiskSet
 from ascertain._support.parameters import Array, Value
 from ascertain.family import Family, Person
 from ascertain.models import Model, Table, Variable
@@ -42,7 +42,10 @@ class Root(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """``top`` has a single entry. The dictionaries are keyed by position in the family."""
+    """One family's sum, as recorded in the circuit.
+
+    ``top`` has a single entry. The dictionaries are keyed by position in the family.
+    """
 
     top: Factor
     inputs: tuple[int, ...]
@@ -51,7 +54,10 @@ class Plan(NamedTuple):
 
 
 class _Compiled(NamedTuple):
-    """Each sum's row in the program, and its plain inputs, which lie end to end from ``starts``."""
+    """A finished batch.
+
+    Each sum's row in the program, and its plain inputs, which lie end to end from ``starts``.
+    """
 
     program: Program
     rows: Array
@@ -164,7 +170,7 @@ class Recorded(Batch):
             known = self._tables[table] = self.circuit.of_inputs(rows)
         return known
 
-    def _chances(self, risks: Risks, status: bool | None, person: Person, family: Family) -> int:
+    def _chances(self, risks: RiskSet, status: bool | None, person: Person, family: Family) -> int:
         """Return a table for a status. With None it is for being well, and then for being ill."""
         rows: list[int] = []
         for is_ill in (False, True) if status is None else (status,):

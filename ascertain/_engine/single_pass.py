@@ -34,7 +34,7 @@ class View(NamedTuple):
     genotypes: Literal["all", "probands", "none"]
 
 
-class _Records(NamedTuple):
+class _Known(NamedTuple):
     """What is known of a person. ``status`` is the first row of its chances, if it is recorded."""
 
     status: int | None
@@ -43,11 +43,14 @@ class _Records(NamedTuple):
 
 
 class _Kind(NamedTuple):
-    """Variables of one kind have the same table, and the same records about them."""
+    """A kind of hidden variable.
+
+    Variables of one kind have the same table, and the same records about them.
+    """
 
     table: Table
     values: tuple[int, ...]
-    people: tuple[_Records, ...]
+    people: tuple[_Known, ...]
 
 
 # A variable's factor, or the product of those of a couple's childless children. It has the kinds of
@@ -59,7 +62,10 @@ _Step = tuple[list[tuple[int, list[int]]], bool]
 
 
 class _Plan(NamedTuple):
-    """Tables are numbered as they are made: one for each group, and then one for each step."""
+    """The steps of one family's sum.
+
+    Tables are numbered as they are made: one for each group, and then one for each step.
+    """
 
     groups: list[_Group]
     steps: list[_Step]
@@ -68,7 +74,10 @@ class _Plan(NamedTuple):
 
 
 class SinglePass(Batch):
-    """Each sum is known by its plan's place and its view's."""
+    """Sums that need no tally, run one family at a time.
+
+    Each sum is known by its plan's place and its view's.
+    """
 
     def __init__(self, views: tuple[View, ...]) -> None:
         super().__init__()
@@ -111,7 +120,7 @@ class SinglePass(Batch):
                 risks = inputs.risks(model.risks_of(person, family), person)
                 table.require_risks(risks.values, person.id)
                 row = inputs.chances(risks, person.affected, person, family)
-            records.append(_Records(row, person.copies, person.proband))
+            records.append(_Known(row, person.copies, person.proband))
         typed = [each.copies for each in records if each.copies is not None]
         # Dropping the values that a test rules out is worth the trouble only in a large table.
         narrows = typed and self._uses_every_genotype and table.shape[-1] > 3

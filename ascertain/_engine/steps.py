@@ -50,7 +50,10 @@ class Meaning(NamedTuple):
 
 
 class Status(NamedTuple):
-    """``is_ill`` and ``is_marked`` have an entry for each of the step's terms."""
+    """The step that weighs one person's status.
+
+    ``is_ill`` and ``is_marked`` have an entry for each of the step's terms.
+    """
 
     step: Step
     tallies: Tallies

@@ -11,7 +11,10 @@ _OF_THE_READER = {"affected", "variant", "columns", "codes", "set_aside", "drop_
 
 
 class Unsettled(ValueError):
-    """``remedies`` maps the start of a sentence, such as "If 1 means affected", to arguments."""
+    """An error that the user can settle by giving an option.
+
+    ``remedies`` maps the start of a sentence, such as "If 1 means affected", to arguments.
+    """
 
     def __init__(self, problem: str, remedies: Mapping[str, Options]) -> None:
         super().__init__(problem, remedies)

@@ -67,7 +67,9 @@ class Row:
 
 
 class Workbook:
-    """``rows`` are those below the headings that hold anything.
+    """A sheet that is edited in place, so that its rows never move.
+
+    ``rows`` are those below the headings that hold anything.
 
     ``widths`` has each heading, with a width of 0 for a column whose text is not to be wrapped.
     A heading that the sheet lacks is added on the right, and listed in ``added``.

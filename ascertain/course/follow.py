@@ -40,7 +40,10 @@ class Follows:
     def freeze(
         self, call: Callable[..., Value], form: Form, forms: list[Form], known: list[list[Value]]
     ) -> Json:
-        """``call`` has its givens bound. ``forms`` and ``known`` are of the earlier parts."""
+        """Store, as plain data, how this part's answer follows from earlier ones.
+
+        ``call`` has its givens bound. ``forms`` and ``known`` are of the earlier parts.
+        """
         if self.for_each_pattern:
             if not isinstance(forms[0], Event):
                 raise ValueError("for_each_pattern follows a part whose form is event().")

@@ -24,7 +24,10 @@ Givens = Mapping[str, Value]
 
 
 class IllPosed(ValueError):
-    """With these givens, two different ways of answering come to the same value."""
+    """A draw of the givens that cannot be used.
+
+    With these givens, two different ways of answering come to the same value.
+    """
 
 
 @dataclass(frozen=True)

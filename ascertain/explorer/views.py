@@ -75,7 +75,10 @@ class Settings:
 
 
 class View(NamedTuple):
-    """``summary`` and ``raw`` begin with their headings."""
+    """One picture in the explorer, and the tables behind it.
+
+    ``summary`` and ``raw`` begin with their headings.
+    """
 
     figure: Figure
     caption: str
@@ -157,7 +160,10 @@ def expectation(
 def _blank(
     settings: Settings, n_designs: int, caption: str, held: str
 ) -> tuple[View, dict[str, Axes]]:
-    """``held`` gives the settings that only this view holds fixed."""
+    """Start a view's figure.
+
+    ``held`` gives the settings that only this view holds fixed.
+    """
     names = settings.statistics
     if not names or not n_designs:
         raise ValueError("Choose at least one statistic, and put at least one value in each list.")

@@ -107,7 +107,10 @@ def sex(found: Collection[str], of_fathers: set[str], of_mothers: set[str]) -> R
 def status(
     found: set[str], heading: str, affected: list[str] | None, *, names_a_disease: bool
 ) -> Reader:
-    """``names_a_disease`` says that the layout takes any other word to be the disease."""
+    """Work out what a column's codes say about who is affected.
+
+    ``names_a_disease`` says that the layout takes any other word to be the disease.
+    """
     table = _table({False: WELL, True: ILL, None: ["unknaff"]})
     if "a" in found:
         # Beside another word for unaffected, U may be for unknown.

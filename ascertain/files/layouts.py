@@ -9,7 +9,7 @@ from itertools import compress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from ascertain._support.tables import Table, as_heading
+from ascertain._support.tables import Records, as_heading
 from ascertain._support.unsettled import Unsettled
 from ascertain.files import codes
 
@@ -52,7 +52,10 @@ Choices = Mapping[str, str | int | Iterable[str | int] | None]
 
 
 class Column(NamedTuple):
-    """``heading`` is the one that it is read under: its own, or the name that the user gave it."""
+    """One column of a family file.
+
+    ``heading`` is the one that it is read under: its own, or the name that the user gave it.
+    """
 
     title: str
     heading: str
@@ -61,7 +64,10 @@ class Column(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """``declined`` has the names of what the user says is not there, and ``ignored`` titles."""
+    """Which column of a family file holds what.
+
+    ``declined`` has the names of what the user says is not there, and ``ignored`` titles.
+    """
 
     named: dict[str, Column]
     unread: list[Column]
@@ -83,7 +89,7 @@ def chosen_headings(choices: Choices) -> set[str]:
     return {as_heading(title) for title in titles if not title.isdecimal()}
 
 
-def layout_of(table: Table, file: str, choices: Choices, *, has_variant: bool) -> Layout:
+def layout_of(table: Records, file: str, choices: Choices, *, has_variant: bool) -> Layout:
     lines, columns = _columns(table, file)
     named: dict[str, Column] = {}
     declined = set()
@@ -125,7 +131,7 @@ def layout_of(table: Table, file: str, choices: Choices, *, has_variant: bool) -
     )
 
 
-def _columns(table: Table, file: str) -> tuple[Sequence[int], list[Column]]:
+def _columns(table: Records, file: str) -> tuple[Sequence[int], list[Column]]:
     lines, rows, titles = table.lines, table.cells, table.titles
     if skipped := _comments_and_headings(table, file):
         is_kept = [line not in skipped for line in lines]
@@ -154,7 +160,7 @@ def _columns(table: Table, file: str) -> tuple[Sequence[int], list[Column]]:
     return lines, columns
 
 
-def _comments_and_headings(table: Table, file: str) -> set[int]:
+def _comments_and_headings(table: Records, file: str) -> set[int]:
     """Return the lines that are comments, or that repeat the headings, as a long table's may."""
     headings, skipped = table.headings, set()
     starts = {

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from ascertain._support.tables import Table, find_table, read_table
+from ascertain._support.tables import Records, find_table, read_table
 from ascertain._support.tables.grids import Grid
 from ascertain._support.unsettled import Unsettled
 from ascertain.family import MAX_PEOPLE, Family, Person, Source
@@ -32,7 +32,10 @@ Values = str | int | Iterable[str | int]
 
 
 class FileNote(UserWarning):
-    """Something was added to a file's families, or is in doubt. The message says what."""
+    """Something was added to a file's families, or is in doubt. The message says what.
+
+    To make it an error, use ``warnings.simplefilter("error", asc.FileNote)``.
+    """
 
 
 def read_families(
@@ -136,7 +139,7 @@ def _are_tables(codes: object) -> bool:
     return isinstance(codes, Mapping) and all(isinstance(x, Mapping) for x in codes.values())
 
 
-def _table(source: Any, known: set[str]) -> tuple[str, Table]:
+def _table(source: Any, known: set[str]) -> tuple[str, Records]:
     if hasattr(source, "itertuples"):
         frame = source.reset_index() if any(source.index.names) else source
         cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False)

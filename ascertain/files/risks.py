@@ -43,7 +43,10 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Risks:
-    """Each group has a row for each age, or else one row. Rows are keyed by the column's name."""
+    """The risks in a user's file.
+
+    Each group has a row for each age, or else one row. Rows are keyed by the column's name.
+    """
 
     file: str
     names: frozenset[str]

@@ -168,7 +168,10 @@ class Ratios:
         ]
 
     def _require_possible(self, is_zero: Value) -> None:
-        """``is_zero`` has a row for each family, with columns for genotypes and statuses."""
+        """Stop at a family whose genotypes or statuses have no chance.
+
+        ``is_zero`` has a row for each family, with columns for genotypes and statuses.
+        """
         if is_zero.any():
             index = is_zero.any(axis=1).argmax()
             family, records = (

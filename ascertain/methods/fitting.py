@@ -30,7 +30,10 @@ MAX_PARAMETERS = 30
 
 
 class FitWarning(UserWarning):
-    """An estimate is on a boundary or is not unique. The message says which, and what to do."""
+    """An estimate is on a boundary or is not unique. The message says which, and what to do.
+
+    To make it an error, use ``warnings.simplefilter("error", asc.FitWarning)``.
+    """
 
 
 @dataclass(frozen=True, eq=False, repr=False)

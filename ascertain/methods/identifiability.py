@@ -29,7 +29,10 @@ _NOTES = {
 
 
 class Finding(NamedTuple):
-    """``other`` is a second value that fits as well as the estimate."""
+    """What the data say about one parameter.
+
+    ``other`` is a second value that fits as well as the estimate.
+    """
 
     status: Status
     estimate: float | None = None

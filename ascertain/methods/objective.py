@@ -31,7 +31,10 @@ Placing = Callable[[Array], Array]
 
 
 class LogLikelihood:
-    """Arrays of angles have a row for each parameter and a column for each point."""
+    """A study's log-likelihood, as a function of the parameters' angles.
+
+    Arrays of angles have a row for each parameter and a column for each point.
+    """
 
     def __init__(
         self, study: Study, ranges: Mapping[str, tuple[float, float]], progress: Progress
@@ -84,6 +87,12 @@ class LogLikelihood:
                 )
             totals[is_valid] = self.study.total(*fractions)
         return totals
+
+    def by_family(self, angles: Array) -> Array:
+        """Return each family's own log-likelihood, at one point."""
+        with np.errstate(all="ignore"):
+            tops, bottoms = self.study.fractions(self._table(angles[:, None]).clip(*self._inside))
+            return np.asarray((tops - bottoms)[self.study.kinds, 0])
 
     def with_gradient(self, placed: Placing, x: Array, step: Value) -> tuple[float, Array]:
         """Return the log-likelihood at a point, and its slope in each coordinate.

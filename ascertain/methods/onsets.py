@@ -21,7 +21,10 @@ _LIABILITY = "\0liability"
 
 
 class Onsets(NamedTuple):
-    """In these simulated families, the person at this place has these risks by these ages."""
+    """A curve from which to draw ages at onset.
+
+    In these simulated families, the person at this place has these risks by these ages.
+    """
 
     place: int
     rows: Array

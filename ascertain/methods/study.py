@@ -55,16 +55,17 @@ class Study:
         progress: Progress | None = None,
     ) -> None:
         listed, rules = _paired(families, rule)
-        own, distinct = Sums(model, once=once), _distinct(listed, rules)
+        own, firsts = Sums(model, once=once), _firsts(listed, rules)
         basis = None if once else _basis(model, listed)
         self._data = _Data(basis, Sums(model, once=once), {})
         is_shared = earlier is not None and earlier._data.basis == basis
         if earlier is not None and is_shared:
             self._data = earlier._data
         self.ranges = dict(model.ranges)
-        counts: Counter[tuple[bool, int, int]] = Counter()
+        kinds: dict[tuple[bool, int, int], int] = {}
+        kind_of: dict[int, int] = {}
         self.examples: list[tuple[Family, Rule]] = []
-        for done, (index, count) in enumerate(distinct.items()):
+        for done, index in enumerate(dict.fromkeys(firsts)):
             family, its_rule = named(listed, index), rules[index]
             if progress and not done % 16:
                 progress.tick(f"Planning family {index + 1:,} of {len(listed):,}")
@@ -76,17 +77,18 @@ class Study:
                 self._data.numbers[index] if is_data else own.add(family, weighting, with_data=True)
             )
             kind = is_data, top, _denominator(own, family, its_rule)
-            if kind not in counts:
+            kind_of[index] = kinds.setdefault(kind, len(kinds))
+            if len(kinds) > len(self.examples):
                 self.examples.append((family, its_rule))
                 self.ranges = {str(name): x for name, x in its_rule.ranges.items()} | self.ranges
-            counts[kind] += count
         self._parts = self._data.sums, own
         self.ranges = self._data.sums.ranges | own.ranges | self.ranges
         self.parameters = [*self._data.sums.parameters, *own.parameters]
         self.values = values_of(self.parameters)
-        self.counts, self.size = np.array(list(counts.values())), len(listed)
+        self.kinds, self.size = np.array([kind_of[x] for x in firsts]), len(listed)
+        self.counts = np.bincount(self.kinds)
         # Rows among the data's sums, then the others, and then a last one that is 1.
-        are_data, tops, bottoms = np.array(list(counts)).T
+        are_data, tops, bottoms = np.array(list(kinds)).T
         offset = self._data.sums.count
         self._tops = tops + offset * (1 - are_data)
         self._bottoms = np.where(bottoms == _CERTAIN, _CERTAIN, bottoms + offset)
@@ -155,25 +157,22 @@ def _basis(model: Model, families: list[Family]) -> object:
     return model, families, [tuple(model.risks_of(*pair)) for pair in recorded]
 
 
-def _distinct(families: list[Family], rules: list[Rule]) -> dict[int, int]:
-    """Return the first place of each different pair of family and rule, and how often it occurs."""
+def _firsts(families: list[Family], rules: Sequence[object]) -> list[int]:
+    """Return, for each pair of family and rule, the first place at which an equal pair occurs."""
     if len(families) == 1:
-        return {0: 1}
+        return [0]
     # Someone's own rule may not be hashable.
-    keys = {id(rule): rule for rule in rules}
-    numbers: dict[Hashable, int] = {}
-    number = {
-        x: numbers.setdefault(r if is_hashable(r) else x, len(numbers)) for x, r in keys.items()
-    }
+    keys = {x: rule if is_hashable(rule) else x for x, rule in {id(r): r for r in rules}.items()}
     first: dict[Hashable, int] = {}
-    pairs = zip(families, rules, strict=True)
-    return Counter(first.setdefault((f.people, number[id(r)]), n) for n, (f, r) in enumerate(pairs))
+    numbers = {x: first.setdefault(key, len(first)) for x, key in keys.items()}
+    pairs = enumerate(zip(families, rules, strict=True))
+    return [first.setdefault((f.people, numbers[id(r)]), place) for place, (f, r) in pairs]
 
 
 def distinct_families(families: Families) -> tuple[list[Family], list[int]]:
     """Return the families that differ, and how often each occurs."""
     listed = _listed(families)
-    counts = _distinct(listed, [None] * len(listed))  # type: ignore[list-item]
+    counts = Counter(_firsts(listed, [None] * len(listed)))
     return [named(listed, index) for index in counts], list(counts.values())
 
 

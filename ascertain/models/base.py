@@ -22,6 +22,12 @@ class Variable(NamedTuple):
     Attributes:
         table: The chances of its values.
         given: The names of the variables that those depend on, in the table's order.
+
+    Example:
+        >>> import ascertain as asc
+        >>> like_mother = asc.Table([[0.8, 0.2], [0.3, 0.7]])
+        >>> asc.Variable(like_mother, given=("mother",)).table.shape
+        (2, 2)
     """
 
     table: Table
@@ -32,6 +38,19 @@ class Model(ABC):
     """A model has hidden variables. Given them, people fall ill independently.
 
     A new one supplies ``variables`` and ``risks_of``. See the contributor's page for an example.
+
+    P(data) adds up, over all the variables' values, the product of each value's chance and each
+    person's chance of their status.
+
+    Example:
+        >>> import ascertain as asc
+        >>> class Coin(asc.Model):
+        ...     def variables(self, family):
+        ...         return {x.id: asc.Variable(asc.Table([0.5, 0.5])) for x in family.people}
+        ...     def risks_of(self, person, family):
+        ...         return 0.1, 0.3
+        >>> asc.likelihood(Coin(), asc.Family.from_statuses([1]), asc.RandomSample())
+        0.2
     """
 
     has_genotypes: ClassVar[bool] = False

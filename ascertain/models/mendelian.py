@@ -19,12 +19,23 @@ class Mendelian(ByValue, Model):
 
     Founders are unrelated and in Hardy-Weinberg proportions, and there is no new mutation.
 
+    P(data) adds up, over all the genotypes that fit the tests, the product of each founder's
+    genotype frequency, each child's chance given their parents, and each person's chance of their
+    status.
+
     Args:
         frequency: The variant's share of the alleles in the population.
         penetrance: The total risks with 0, 1 and 2 copies, or a function from a ``Person`` to them.
             A male with the variant on his X takes the last. If they are onset curves (or 0), an
             age at onset is data too, and a rule asks who is affected by their ``age``.
         chromosome: ``"autosomal"`` or ``"X"``.
+
+    Example:
+        >>> import ascertain as asc
+        >>> family = asc.Family.sibship([1, 1], probands="1")
+        >>> cystic_fibrosis = asc.Mendelian(0.02, (0, 0, 1))
+        >>> round(asc.likelihood(cystic_fibrosis, family, asc.Probands()), 3)
+        0.26
     """
 
     frequency: Value

@@ -55,9 +55,17 @@ class _OneConfiguration(ByValue, Model):
 class Independent(_OneConfiguration):
     """Everyone has the same risk, and one person's status says nothing about another's.
 
+    With a risk of p, a pattern with t affected among n has the chance p^t (1 - p)^(n - t).
+
     Args:
         risk: The probability of being affected.
         everyone: Accept statuses from several generations, and give them all this risk.
+
+    Example:
+        >>> import ascertain as asc
+        >>> family = asc.Family.from_statuses([1, 1, 0])
+        >>> asc.likelihood(asc.Independent(0.1), family, asc.RandomSample())
+        0.009
     """
 
     risk: Value
@@ -74,10 +82,19 @@ class Independent(_OneConfiguration):
 class Mixture(_OneConfiguration):
     """The whole family shares one hidden configuration; given it, people are independent.
 
+    A pattern with t affected among n has the chance w p^t (1 - p)^(n - t), added up over each
+    configuration's weight w and risk p.
+
     Args:
         weights: The share of families in each configuration, before any recruitment.
         risks: Each person's risk in each configuration.
         everyone: Accept statuses from several generations, and give them all these risks.
+
+    Example:
+        >>> import ascertain as asc
+        >>> model = asc.Mixture([0.5, 0.5], [0.1, 0.3])
+        >>> asc.likelihood(model, asc.Family.from_statuses([1, 1]), asc.RandomSample())
+        0.05
     """
 
     weights: tuple[Value, ...]

@@ -22,6 +22,9 @@ class Shared(ByValue, Wrapper):
     Results are numbers, and never formulas. They have five right digits for correlations up to 0.9,
     and risks from 0.001 to 0.999.
 
+    Given the liability z, a risk of R in the population becomes Phi((Phi^-1(R) + sqrt(rho) z) /
+    sqrt(1 - rho)), where Phi is the normal distribution function.
+
     Args:
         model: Its risks, or onset curves, stay those of the population.
         correlation: The correlation between any two relatives' liabilities, from 0 to 0.95.

@@ -27,7 +27,10 @@ _NO_PREFERENCE, _A_FEW = 0.5, 30
 
 @dataclass(frozen=True)
 class Analysis:
-    """``sex`` is None for everyone. Where there is no estimate, ``reason`` says why."""
+    """One estimate of the penetrance, and what it assumes.
+
+    ``sex`` is None for everyone. Where there is no estimate, ``reason`` says why.
+    """
 
     recruitment: Recruitment
     unknowns: Unknowns
@@ -143,7 +146,7 @@ def misfits_of(families: list[Family], recruitment: Recruitment, setting: Settin
 
 
 def _rests_on_onsets(families: list[Family], rules: list[Rule], unknowns: Unknowns) -> bool:
-    """Say whether statuses alone say nothing. Then any height would come from the curve's form."""
+    """Say whether statuses alone say nothing. Then a result would come from the curve's form."""
     if unknowns.setting.by is None:
         return False
     other = unknowns.prevalence

@@ -126,14 +126,14 @@ def check_inheritance(families: list[Family], setting: Setting) -> list[str]:
     if setting.chromosome != "X" and all(person.sex for person in people):
         logs["X"] = _logs(distinct, replace(setting, chromosome="X"))
     is_summed = ~np.isnan(logs[setting.chromosome][:, 0, 0])
-    heights = {}
+    log_likelihoods = {}
     for chromosome, each in logs.items():
         if np.isfinite(each[is_summed]).all():
             totals = np.compress(is_summed, counts) @ (each[is_summed, 0] - each[is_summed, 1])
             for inheritance, half in zip(INHERITANCES, np.split(totals, 2), strict=True):
-                heights[inheritance, chromosome] = half.max()
-    own = heights.pop((setting.inheritance, setting.chromosome))
-    rivals = {key: x - own for key, x in heights.items() if key[0] != setting.inheritance}
+                log_likelihoods[inheritance, chromosome] = half.max()
+    own = log_likelihoods.pop((setting.inheritance, setting.chromosome))
+    rivals = {key: x - own for key, x in log_likelihoods.items() if key[0] != setting.inheritance}
     (inheritance, chromosome), gain = max(rivals.items(), key=lambda pair: round(pair[1], 6))
     if gain > math.log(FAR_BETTER):
         times = f"{math.exp(gain):,.0f}" if gain < math.log(1e6) else "over a million"

@@ -30,7 +30,7 @@ class Heading(NamedTuple):
     text: str
 
 
-class Table(NamedTuple):
+class Tabulation(NamedTuple):
     """The first row holds the headings."""
 
     rows: Sequence[Sequence[str]]
@@ -57,7 +57,7 @@ class Picture(NamedTuple):
 
 # Short statements, each under a label.
 Facts = dict[str, str]
-Block = str | Heading | Table | Picture | Facts
+Block = str | Heading | Tabulation | Picture | Facts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,7 +115,7 @@ def _pedigree(family: Family) -> tuple[str, str | None, Sequence[int]]:
     return family.label, image, starts if width > 1.25 * _STRIP else []
 
 
-def _as_text(block: str | Heading | Table | Facts) -> str:
+def _as_text(block: str | Heading | Tabulation | Facts) -> str:
     if isinstance(block, dict):
         indent = " " * (max(map(len, block)) + 2)
         return "\n".join(

@@ -17,7 +17,7 @@ from ascertain.reports import age_policy, exhibits
 from ascertain.reports.analysis import Analysis, analyse, is_anchored, misfits_of
 from ascertain.reports.checks import about_families, check_inheritance, require_covered, usable
 from ascertain.reports.document import Block, Heading, Progress, Report, counted
-from ascertain.reports.exhibits import PEOPLE_OF, shown
+from ascertain.reports.exhibits import PEOPLE_OF, as_percentages
 from ascertain.reports.headline import Findings, findings, within_ages
 from ascertain.reports.opening import opening
 from ascertain.reports.population import MAY_BE_LOWER, Population, population
@@ -183,8 +183,8 @@ def _require_possible(
         raise about_families(str(error), misfits, families)
     try:
         if 0 in (unknowns.prevalence, other):
-            height = log_likelihood(setting.model({None: (0, 0.5)}), families, RandomSample())
-            if height == -np.inf:
+            total = log_likelihood(setting.model({None: (0, 0.5)}), families, RandomSample())
+            if total == -np.inf:
                 raise ValueError(
                     "Some affected people cannot be carriers, so a prevalence cannot be 0."
                 )
@@ -289,10 +289,11 @@ def _sentence(analysis: Analysis, whose: str = "") -> str:
     if not (analysis.attributable and analysis.total):
         return f"There is no estimate{whose}: {analysis.reason}."
     among = " in families like those recruited" if _is_through_illness(analysis) else ""
+    attributable = as_percentages(analysis.attributable, "95% interval ")
     return (
-        f"Attributable penetrance{whose}{when}: {shown(analysis.attributable, '95% interval ')}. "
+        f"Attributable penetrance{whose}{when}: {attributable}. "
         f"With a non-carrier's risk of {100 * analysis.prevalence:.3g}%, a carrier's total "
-        f"risk{when}{among} is {shown(analysis.total)}."
+        f"risk{when}{among} is {as_percentages(analysis.total)}."
     )
 
 

@@ -16,7 +16,15 @@ from ascertain.family import Family
 from ascertain.methods.cosegregation import Ratios, Score
 from ascertain.mod_score import ld_mod
 from ascertain.reports.checks import check_inheritance, usable, within_limits
-from ascertain.reports.document import Block, Heading, Picture, Progress, Report, Table, counted
+from ascertain.reports.document import (
+    Block,
+    Heading,
+    Picture,
+    Progress,
+    Report,
+    Tabulation,
+    counted,
+)
 from ascertain.reports.hypothesis import Hypothesis, hypothesis
 from ascertain.reports.opening import opening
 from ascertain.reports.setting import Setting
@@ -121,7 +129,7 @@ def cosegregation(
     blocks += _guesses(guesses)
     blocks += [
         Heading("By family"),
-        Table(
+        Tabulation(
             [
                 ["Family", "Bayes factor", *(title for _, title in _SCORES.values())],
                 *map(_row, [*names, "In all"], [*by_family, total]),
@@ -202,7 +210,9 @@ def _headline(
 def _guesses(guesses: dict[str, float]) -> list[Block]:
     rows = [[case, _factor(x), _graded(_strength(x))] for case, x in guesses.items()]
     headings = ["If the people with no age were", "Bayes factor", "Evidence"]
-    return [Heading("What the missing ages could do"), Table([headings, *rows])] if rows else []
+    return (
+        [Heading("What the missing ages could do"), Tabulation([headings, *rows])] if rows else []
+    )
 
 
 def _score(value: float) -> str:
@@ -240,7 +250,7 @@ def _map(title: str, values: Array, causal: Hypothesis) -> list[Block]:
     return [
         Heading(f"How the {title} moves"),
         f"Each row is a {row_name}, and each column a {column_name}.",
-        Table([["Carriers", *across], *rows]),
+        Tabulation([["Carriers", *across], *rows]),
         Picture(draw, f"A map of the {title}, with the values in the table above."),
     ]
 

@@ -11,7 +11,7 @@ from ascertain.estimate import Estimate
 from ascertain.family import Family
 from ascertain.reports.age_policy import oldest
 from ascertain.reports.analysis import Analysis
-from ascertain.reports.document import Block, Heading, Picture, Table
+from ascertain.reports.document import Block, Heading, Picture, Tabulation
 from ascertain.reports.headline import Findings
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def by_age(found: Curves) -> list[Block]:
     if not found:
         return []
     cells = {
-        (sex, row["age"]): shown(Estimate(*(row[x] for x in Estimate._fields)))
+        (sex, row["age"]): as_percentages(Estimate(*(row[x] for x in Estimate._fields)))
         for sex, rows in found.items()
         for row in rows
     }
@@ -68,7 +68,7 @@ def by_age(found: Curves) -> list[Block]:
     return [
         Heading("By age"),
         "Each entry is a carrier's total risk by that age, with its 95% interval.",
-        Table(
+        Tabulation(
             [
                 ["Age", *map(PEOPLE_OF.__getitem__, found)],
                 *([f"{age:g}", *(cells.get((sex, age), "") for sex in found)] for age in ages),
@@ -109,13 +109,16 @@ def gaps(found: Findings) -> list[Block]:
         blocks += [
             Heading(f"What the missing {what} could do"),
             f"Each entry is an estimate of the attributable penetrance.{limit}",
-            Table([[f"If the {who} were", *(PEOPLE_OF[x.sex] for x in found.main)], *rows]),
+            Tabulation([[f"If the {who} were", *(PEOPLE_OF[x.sex] for x in found.main)], *rows]),
         ]
     return blocks
 
 
 def comparison(results: list[list[Analysis]]) -> list[Block]:
-    """``results`` has two entries for each recruitment: one for each prevalence."""
+    """Return the table of what other assumptions would give.
+
+    ``results`` has two entries for each recruitment: one for each prevalence.
+    """
     grid = [first + second for first, second in zip(results[::2], results[1::2], strict=True)]
     headings = [
         f"{PEOPLE_OF[x.sex]}, {100 * x.prevalence:.3g}%"
@@ -124,7 +127,9 @@ def comparison(results: list[list[Analysis]]) -> list[Block]:
         for x in grid[0]
     ]
     names = [row[0].recruitment.name for row in grid]
-    cells = [[shown(x.attributable) if x.attributable else "none" for x in row] for row in grid]
+    cells = [
+        [as_percentages(x.attributable) if x.attributable else "none" for x in row] for row in grid
+    ]
 
     def draw(ax: Axes) -> None:
         from ascertain.plots.style import BLUE, GREEN, ORANGE, PURPLE
@@ -146,7 +151,9 @@ def comparison(results: list[list[Analysis]]) -> list[Block]:
         "Each entry is the attributable penetrance, with its 95% interval, at the prevalence above "
         "it. The data cannot choose between the rows: only the way in which the families were "
         "found can.",
-        Table([["Recruitment", *headings], *([x, *y] for x, y in zip(names, cells, strict=True))]),
+        Tabulation(
+            [["Recruitment", *headings], *([x, *y] for x, y in zip(names, cells, strict=True))]
+        ),
         Picture(
             draw, "The estimates in the table above, with their intervals.", 2.4 + len(headings) / 2
         ),
@@ -172,7 +179,7 @@ def percent(value: float) -> str:
     return f"{100 * value:.2g}%" if 0.001 <= value < 0.1 else f"{value:.0%}"
 
 
-def shown(value: Estimate, label: str = "") -> str:
+def as_percentages(value: Estimate, label: str = "") -> str:
     best, low, high = map(percent, value)
     if low == high and " " in low:  # Such as "under 0.1%", which says it all.
         return f"{best} ({label}likewise)" if label else best

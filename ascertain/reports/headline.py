@@ -22,7 +22,10 @@ SEXES_MAY_DIFFER, SEXES_DIFFER = 0.05, 0.0001
 
 @dataclass
 class Findings:
-    """``if_ages`` and ``if_genotypes`` hold, for each way of filling gaps, the main estimates."""
+    """The report's own estimates, and how far gaps in the records could move them.
+
+    ``if_ages`` and ``if_genotypes`` hold, for each way of filling gaps, the main estimates.
+    """
 
     pooled: Analysis
     by_sex: list[Analysis] = field(default_factory=list)
@@ -51,7 +54,10 @@ class Findings:
 def findings(
     recorded: list[Family], aged: list[Family], recruitment: Recruitment, unknowns: Unknowns
 ) -> Findings:
-    """``aged`` is ``recorded`` with its missing ages filled in."""
+    """Fit the stated recruitment, test the sexes, and try other ways to fill the gaps.
+
+    ``aged`` is ``recorded`` with its missing ages filled in.
+    """
     setting, each_sex = unknowns.setting, replace(unknowns, by_sex=True)
     (pooled,) = analyse(aged, recruitment, replace(unknowns, by_sex=False))
     found = Findings(pooled)

@@ -24,7 +24,9 @@ _FACTORS = [0.25, 0.5, 1, 2, 4]
 
 @dataclass
 class Hypothesis:
-    """Each risk in ``model`` is an array: the value given, and then a map of others, row by row.
+    """What the variant does, if it is causal.
+
+    Each risk in ``model`` is an array: the value given, and then a map of others, row by row.
 
     ``families`` have their missing ages filled in. ``is_plain`` says that no risk has an age or a
     class, and ``is_harmful`` where on the map the variant would do harm.

@@ -12,7 +12,10 @@ from ascertain.reports.setting import Setting
 
 
 class Opening(NamedTuple):
-    """``notes`` say who the reader added or left out."""
+    """The facts about the families that every report begins with.
+
+    ``notes`` say who the reader added or left out.
+    """
 
     facts: Facts
     notes: list[str]

@@ -19,8 +19,8 @@ from ascertain.estimate import Estimate, critical_value
 from ascertain.family import Family, Person
 from ascertain.methods.likelihoods import log_likelihood
 from ascertain.reports.analysis import Analysis, paired
-from ascertain.reports.document import Block, Heading, Table
-from ascertain.reports.exhibits import PEOPLE_OF, shown
+from ascertain.reports.document import Block, Heading, Tabulation
+from ascertain.reports.exhibits import PEOPLE_OF, as_percentages
 
 CORRELATIONS = (0.0, 0.1, 0.2, 0.4, 0.6)
 _FINE = np.linspace(0, CORRELATIONS[-1], 601)
@@ -33,7 +33,9 @@ MAY_BE_LOWER = "A carrier who was found in another way may have another risk, us
 
 @dataclass
 class Population:
-    """Each list of total risks has one for each of the ``main`` analyses.
+    """The risk to carriers in general, at several correlations between relatives.
+
+    Each list of total risks has one for each of the ``main`` analyses.
 
     ``stated`` has a list for each of CORRELATIONS, or is empty if the families are too complex.
     ``supported`` has the correlations that the data allow, as far as the last of those. Only if
@@ -64,7 +66,7 @@ class Population:
     def sentence(self) -> str:
         def risk(totals: list[Estimate]) -> str:
             whose = (f" in {PEOPLE_OF[x.sex].lower()}" if x.sex else "" for x in self.main)
-            risks = " and ".join(shown(x) + y for x, y in zip(totals, whose, strict=True))
+            risks = " and ".join(as_percentages(x) + y for x, y in zip(totals, whose, strict=True))
             return f"the total risk to carriers in general is {risks}."
 
         if not self.supported:
@@ -90,30 +92,36 @@ class Population:
             return []
         by = self.main[0].unknowns.setting.by
         ages = "" if by is None else f" by the age of {by:g}"
-        rows = [[f"{x:g}", *map(shown, y)] for x, y in zip(CORRELATIONS, self.stated, strict=True)]
+        rows = [
+            [f"{x:g}", *map(as_percentages, y)]
+            for x, y in zip(CORRELATIONS, self.stated, strict=True)
+        ]
         return [
             Heading("If relatives share more than the variant"),
             "Recruiting through illness favours families whose other genes and habits raise their "
             f"risk. Each entry is the total risk to carriers in general{ages}. It takes any two "
             "members' liabilities to have the correlation beside it, and the recruitment to be as "
             "stated. A correlation near 0 does not show that the recruitment was stated rightly.",
-            Table([["Correlation", *(PEOPLE_OF[x.sex] for x in self.main)], *rows]),
+            Tabulation([["Correlation", *(PEOPLE_OF[x.sex] for x in self.main)], *rows]),
         ]
 
 
 def population(families: list[Family], analyses: list[Analysis]) -> Population:
-    """``analyses`` has one for everyone or one for each sex, and at least one has an estimate."""
+    """Work out the risk to carriers in general.
+
+    ``analyses`` has one for everyone or one for each sex, and at least one has an estimate.
+    """
     from scipy.interpolate import CubicSpline
 
     main = [each for each in analyses if each.attributable]
     axes = [_log_odds(each, 11 if len(analyses) == 1 else 9) for each in analyses]
     try:
-        heights = _heights(families, main[0], axes)
+        log_likelihoods = _log_likelihoods(families, main[0], axes)
     except TooHard:
         return Population(main, [])
     fine = [np.linspace(x[0], x[-1], 2001 if len(axes) == 1 else 201) for x in axes]
     for axis, (coarse, points) in enumerate(zip(axes, fine, strict=True), start=1):
-        heights = CubicSpline(coarse, heights, axis=axis)(points)
+        log_likelihoods = CubicSpline(coarse, log_likelihoods, axis=axis)(points)
 
     fitted = [
         [
@@ -121,10 +129,10 @@ def population(families: list[Family], analyses: list[Analysis]) -> Population:
             for axis, (each, points) in enumerate(zip(analyses, fine, strict=True))
             if each.attributable
         ]
-        for logs in heights
+        for logs in log_likelihoods
     ]
     stated = [list(map(_anchored, main, row, fitted[0])) for row in fitted]
-    profile = CubicSpline(CORRELATIONS, [logs.max() for logs in heights])(_FINE)
+    profile = CubicSpline(CORRELATIONS, [logs.max() for logs in log_likelihoods])(_FINE)
     correlation = _supported(_FINE, profile)
     if correlation.high == _FINE[-1]:
         return Population(main, stated, correlation)
@@ -146,7 +154,7 @@ def _log_odds(analysis: Analysis, count: int) -> Array:
     return np.linspace(np.clip(low, -_FURTHEST, 0), np.clip(high, -3, _FURTHEST), count)
 
 
-def _heights(families: list[Family], like: Analysis, axes: list[Array]) -> Array:
+def _log_likelihoods(families: list[Family], like: Analysis, axes: list[Array]) -> Array:
     assert like.fitted
     unknowns, grids = like.unknowns, np.meshgrid(*axes, indexing="ij")
     values: dict[str, Any] = {"shape": like.fitted.estimates.get("shape") or _USUAL_SHAPE}
@@ -161,19 +169,21 @@ def _heights(families: list[Family], like: Analysis, axes: list[Array]) -> Array
         with suppress(ValueError):
             if np.isfinite(log_likelihood(models[0], coarse, study[1])).any():
                 study = coarse, study[1]
-    heights = np.array([log_likelihood(model, *study) for model in models])
-    return np.asarray(heights.clip(heights.max() - 1e4))
+    log_likelihoods = np.array([log_likelihood(model, *study) for model in models])
+    return np.asarray(log_likelihoods.clip(log_likelihoods.max() - 1e4))
 
 
-def _supported(values: Array, heights: Array) -> Estimate:
-    kept = values[heights > heights.max() - _DROP]
-    return Estimate(float(values[heights.argmax()]), float(kept[0]), float(kept[-1]))
+def _supported(values: Array, log_likelihoods: Array) -> Estimate:
+    kept = values[log_likelihoods > log_likelihoods.max() - _DROP]
+    return Estimate(float(values[log_likelihoods.argmax()]), float(kept[0]), float(kept[-1]))
 
 
-def _hazards(analysis: Analysis, log_odds: Array, heights: Array) -> Array:
+def _hazards(analysis: Analysis, log_odds: Array, log_likelihoods: Array) -> Array:
     """Return the variant's cumulative hazard, and its interval, which is open past the grid."""
     fitted = np.r_[0, 1 / (1 + np.exp(-log_odds[1:-1])), 1]
-    return _as_hazards(list(map(analysis.unknowns.attributable, _supported(fitted, heights))))
+    return _as_hazards(
+        list(map(analysis.unknowns.attributable, _supported(fitted, log_likelihoods)))
+    )
 
 
 def _as_hazards(risks: Sequence[float]) -> Array:

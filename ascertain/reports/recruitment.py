@@ -13,7 +13,10 @@ _ANYONE = ", counting everyone whose status is recorded, whether typed or not"
 
 
 class Recruitment(NamedTuple):
-    """``assumption`` completes the sentence "This assumes that ..."."""
+    """An account of how the families were found.
+
+    ``assumption`` completes the sentence "This assumes that ...".
+    """
 
     name: str
     rule: Rule
@@ -49,7 +52,10 @@ class _ProbandsAsSeen(AllPhenotypes):
 
 
 def recruitment_named(text: str | Rule, copies: int) -> Recruitment:
-    """``copies`` is how many a carrier has."""
+    """Return the recruitment that a name or a rule stands for.
+
+    ``copies`` is how many a carrier has.
+    """
     if isinstance(text, Rule):
         return Recruitment("the rule given", text, f"a family was recruited if {text.words}")
     name = re.sub(r"[\s_]+", "-", re.sub(r"\s*=\s*", "=", str(text).strip().lower()))

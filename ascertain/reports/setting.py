@@ -21,7 +21,10 @@ Pair = tuple[Value, Value]
 
 @dataclass(frozen=True)
 class Setting:
-    """``by`` is the age to which risks refer, or None if onset curves are not used."""
+    """What a report is told about the variant and the disease.
+
+    ``by`` is the age to which risks refer, or None if onset curves are not used.
+    """
 
     inheritance: str
     is_inheritance_stated: bool

@@ -28,18 +28,20 @@ class _Steep(Weibull):
     def hazards(
         self, values: Sequence[Value], age: Value, sex: str | None, log1p: Log1p
     ) -> Hazards:
-        height, shape = values
-        total = _hazard(height) * (age / self._by) ** shape
+        share, shape = values
+        total = _hazard(share) * (age / self._by) ** shape
         return total, total * shape / age
 
 
-def _hazard(height: Value) -> Value:
-    return height / np.maximum(1 - height, 1e-16)
+def _hazard(share: Value) -> Value:
+    return share / np.maximum(1 - share, 1e-16)
 
 
 @dataclass(frozen=True)
 class Unknowns:
-    """``prevalence`` is a non-carrier's risk, averaged over the sexes. A table is scaled to it.
+    """The penetrance report's model.
+
+    ``prevalence`` is a non-carrier's risk, averaged over the sexes. A table is scaled to it.
 
     A parameter is a symbol, unless ``values`` has a number or an array for it.
     """

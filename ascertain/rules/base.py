@@ -84,7 +84,16 @@ Subscript = Callable[[str, str], str]
 
 
 class Rule(ABC):
-    """An event that a family must show to be recruited. Combine rules with ``&`` and ``|``."""
+    """An event that a family must show to be recruited. Combine rules with ``&`` and ``|``.
+
+    Call that event A. The family's likelihood is then P(data and A) / P(A).
+
+    Example:
+        >>> import ascertain as asc
+        >>> rule = asc.Affected("1") & asc.AtLeast(2)
+        >>> rule.selects(asc.Family.from_statuses([1, 0, 1]))
+        True
+    """
 
     is_yes_or_no: ClassVar[bool] = True
     can_be_simulated: ClassVar[bool] = True

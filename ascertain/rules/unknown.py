@@ -20,6 +20,13 @@ class AllPhenotypes(Rule):
     Args:
         genotypes: ``"affected"`` conditions on every affected person's recorded genotype too, and
             ``"probands"`` on the probands'. With None, recruitment must have ignored genotypes.
+
+    Example:
+        >>> import ascertain as asc
+        >>> family = asc.Family.sibship([1, 0], copies=[1, 0], parents=(1, 0))
+        >>> model = asc.Mendelian(0.001, (0, 0.5, 0.5))
+        >>> round(asc.likelihood(model, family, asc.AllPhenotypes("affected")), 3)
+        0.333
     """
 
     genotypes: Literal["probands", "affected"] | None = None

@@ -37,6 +37,11 @@ class Count(NamedTuple):
         carriers: Count only affected carriers.
         copies: With 2, a carrier is someone with two copies, or a male with one on the X.
         up_to: Stop counting here, if more would make no difference. That saves time.
+
+    Example:
+        >>> import ascertain as asc
+        >>> asc.Count(carriers=True, up_to=2)  # Affected carriers: 0, 1, or 2 and more.
+        Count(among=None, carriers=True, copies=1, up_to=2)
     """
 
     among: Sequence[str] | None = None
@@ -57,6 +62,19 @@ class WeightedRule(Rule):
     """A family's chance of being recruited is in proportion to a weight, which depends on counts.
 
     A new one supplies ``words``, ``counts`` and ``weight``. See the contributor's page.
+
+    The likelihood is P(data) times the family's weight, over the mean weight of all such families.
+
+    Example:
+        >>> import ascertain as asc
+        >>> class PerCase(asc.WeightedRule):
+        ...     words = "each case is as likely to be found"
+        ...     def counts(self, family):
+        ...         return [asc.Count()]
+        ...     def weight(self, cases):
+        ...         return cases
+        >>> asc.likelihood(asc.Independent(0.5), asc.Family.from_statuses([1, 1]), PerCase())
+        0.5
     """
 
     is_yes_or_no = False
@@ -104,10 +122,18 @@ class ProbandSampling(ByValue, Rule):
 
     ``pi=1`` is complete ascertainment, and ``pi`` near 0 is single. This rule cannot be combined.
 
+    With a risk of p for each of n people, P(A) is 1 - (1 - pi p)^n.
+
     Args:
         pi: The chance of coming to notice. It may be a symbol, to be estimated.
         among: The ids of those who could. By default, everyone whose status is recorded.
         marked: Exactly those who did are marked as probands, and that is data too.
+
+    Example:
+        >>> import ascertain as asc
+        >>> family = asc.Family.from_statuses([1, 1, 0])
+        >>> asc.selection_probability(asc.Independent(0.5), family, asc.ProbandSampling(0.2))
+        0.271
     """
 
     pi: Value
@@ -169,6 +195,11 @@ class KModel(ByValue, WeightedRule):
         among: The ids of those who count. By default, everyone whose status is recorded.
         affected_weight: What to multiply t by. With 0, the weight is r^k alone.
         copies: With 2, a carrier is someone with two copies, or a male with one on the X.
+
+    Example:
+        >>> import ascertain as asc
+        >>> asc.KModel(2).weight(carriers=3, affected=4)
+        13.0
     """
 
     k: Value

@@ -13,7 +13,16 @@ from ascertain.rules.people import carrier_word, check_carriers, counting, fact_
 
 @dataclass(frozen=True)
 class RandomSample(Rule):
-    """No selection: a family's statuses have no bearing on its being in the study."""
+    """No selection: a family's statuses have no bearing on its being in the study.
+
+    P(A) is 1, so the likelihood is just P(data).
+
+    Example:
+        >>> import ascertain as asc
+        >>> family = asc.Family.from_statuses([1, 1, 0])
+        >>> asc.likelihood(asc.Independent(0.5), family, asc.RandomSample())
+        0.125
+    """
 
     @property
     def words(self) -> str:
@@ -30,8 +39,16 @@ class RandomSample(Rule):
 class Affected(Rule):
     """These named people are all affected.
 
+    With a risk of p each, and m people named, P(A) is p^m.
+
     Args:
         *ids: One id or more.
+
+    Example:
+        >>> import ascertain as asc
+        >>> family = asc.Family.from_statuses([1, 1, 0])
+        >>> asc.selection_probability(asc.Independent(0.5), family, asc.Affected("1", "2"))
+        0.25
     """
 
     ids: tuple[str, ...]
@@ -61,9 +78,17 @@ class Affected(Rule):
 class Probands(Rule):
     """The people whom each family marks as its probands are all affected.
 
+    With a risk of p each, and m probands, P(A) is p^m.
+
     Args:
         carriers: They must carry the variant too. This needs a model with genotypes.
         copies: With 2, a carrier is someone with two copies, or a male with one on the X.
+
+    Example:
+        >>> import ascertain as asc
+        >>> family = asc.Family.from_statuses([1, 1, 0], probands="1")
+        >>> asc.selection_probability(asc.Independent(0.5), family, asc.Probands())
+        0.5
     """
 
     carriers: bool = False
@@ -95,11 +120,20 @@ class Probands(Rule):
 class AtLeast(Rule):
     """At least ``m`` people are affected, no matter which.
 
+    With a risk of p each, P(A) is the binomial chance of m or more among the n who count. For m = 1
+    that is 1 - (1 - p)^n.
+
     Args:
         m: The threshold, a whole number.
         among: The ids of those who count. By default, everyone whose status is recorded.
         carriers: Count only affected carriers. This needs a model with genotypes.
         copies: With 2, a carrier is someone with two copies, or a male with one on the X.
+
+    Example:
+        >>> import ascertain as asc
+        >>> family = asc.Family.from_statuses([1, 1, 0])
+        >>> asc.selection_probability(asc.Independent(0.5), family, asc.AtLeast(1))
+        0.875
     """
 
     m: int

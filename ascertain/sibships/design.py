@@ -54,6 +54,12 @@ class SibshipStudy:
         affected_weight: As in ``KModel``.
         cosegregation: If false, the variant is harmless. Every child then has the average of the
             two risks, whatever they carry, and recruitment is unchanged.
+
+    Example:
+        >>> import ascertain as asc
+        >>> study = asc.SibshipStudy(size=2, attributable=0.5)
+        >>> round(study.expected("naive"), 3)  # The truth is 0.5.
+        0.875
     """
 
     size: int

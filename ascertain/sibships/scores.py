@@ -10,7 +10,7 @@ import numpy as np
 
 from ascertain._support.parameters import Array
 from ascertain.methods.cosegregation import Score, mixed
-from ascertain.mod_score import FREQUENCY, Profile, Summits
+from ascertain.mod_score import FREQUENCY, Maxima, Profile
 from ascertain.models import Mendelian
 from ascertain.sibships.kinds import STEPS, Kinds, dominant_table, log_ratios
 
@@ -31,24 +31,25 @@ class _Distinct(NamedTuple):
 
 
 class Scores:
-    """``counts`` has a row for each data set. ``risks`` are the non-carriers' and the carriers'."""
+    """The evidence scores of many simulated studies.
+
+    ``counts`` has a row for each data set. ``risks`` are the non-carriers' and the carriers'.
+    """
 
     def __init__(self, kinds: Kinds, counts: Array, risks: tuple[float, float]) -> None:
         self.kinds, self.counts, self._risks = kinds, counts, risks
 
     def ld_mod(self) -> Array:
-        return np.where(self._summits.is_flat, np.nan, self._summits.penetrance)[
-            self._distinct.rows
-        ]
+        return np.where(self._maxima.is_flat, np.nan, self._maxima.penetrance)[self._distinct.rows]
 
     def ld_mod_score(self) -> Array:
-        return np.asarray(self._summits.height[self._distinct.rows] / math.log(10))
+        return np.asarray(self._maxima.score[self._distinct.rows] / math.log(10))
 
     def le_lod_max(self) -> Array:
-        return self._at_summit("lod")
+        return self._at_maximum("lod")
 
     def log10_bayes_factor_at_ld_mod(self) -> Array:
-        return self._at_summit("bayes_factor")
+        return self._at_maximum("bayes_factor")
 
     def log10_bayes_factor(self) -> Array:
         low, high = self._risks
@@ -62,9 +63,9 @@ class Scores:
         rows, first = self._distinct.rows, self._distinct.first
         estimates = []
         for counts in np.array_split(self.counts[first], 1 + len(first) // 100):
-            heights = counts.astype(float) @ table
-            level = heights.max(axis=1, keepdims=True) - 1e-9
-            tied = heights >= level
+            scores = counts.astype(float) @ table
+            level = scores.max(axis=1, keepdims=True) - 1e-9
+            tied = scores >= level
             lowest = carriers_risks[tied.argmax(axis=1)]
             highest = carriers_risks[-1 - tied[:, ::-1].argmax(axis=1)]
             estimates.append(np.where(lowest == highest, lowest, np.nan))
@@ -74,8 +75,8 @@ class Scores:
         """Bisect for the furthest steps in f at which the profile is within a drop of its top."""
         ends = []
         for rows, profile in self._profiles:
-            floor = self._summits.height[rows, None] - drop
-            inside = np.rint(STEPS * self._summits.penetrance[rows, None]).repeat(2, axis=1)
+            floor = self._maxima.score[rows, None] - drop
+            inside = np.rint(STEPS * self._maxima.penetrance[rows, None]).repeat(2, axis=1)
             outside = np.broadcast_to([-1, STEPS + 1], inside.shape)
             for _ in range((STEPS + 1).bit_length()):
                 middle = inside + np.trunc((outside - inside) / 2)
@@ -110,13 +111,13 @@ class Scores:
         return [(rows, profile(rows)) for rows in np.array_split(np.arange(len(counts)), batches)]
 
     @cached_property
-    def _summits(self) -> Summits:
-        parts = zip(*(profile.summits(rounds=3) for _, profile in self._profiles), strict=True)
-        return Summits(*map(np.concatenate, parts))
+    def _maxima(self) -> Maxima:
+        parts = zip(*(profile.maxima(rounds=3) for _, profile in self._profiles), strict=True)
+        return Maxima(*map(np.concatenate, parts))
 
-    def _at_summit(self, score: Score) -> Array:
+    def _at_maximum(self, score: Score) -> Array:
         present, counts, rows, _ = self._distinct
-        top = self._summits
+        top = self._maxima
         logs = dominant_table(score, self.kinds)[present, _column(top.penetrance)[:, None]]
         terms = np.where(counts > 0, mixed(logs, top.admixture[:, None]), 0)
         return np.asarray((counts * terms).sum(axis=1)[rows] / math.log(10))

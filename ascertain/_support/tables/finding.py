@@ -20,8 +20,11 @@ Cells = tuple[str, ...]
 Rows = list[tuple[int, Cells]]
 
 
-class Table(NamedTuple):
-    """``titles`` are the headings as they were typed. ``lines`` has each row's line number."""
+class Records(NamedTuple):
+    """The rows of a file's table, under their headings.
+
+    ``titles`` are the headings as they were typed. ``lines`` has each row's line number.
+    """
 
     titles: Cells
     lines: Sequence[int]
@@ -52,7 +55,7 @@ class _Attempt(NamedTuple):
 
 def read_table(
     path: Path, known: Collection[str], at_least: int = 1, ids: Collection[str] = ()
-) -> Table:
+) -> Records:
     """Read the table under whichever row has most of the known headings.
 
     Another sheet is taken for more of the table if it has one of ``ids`` and two more of them.
@@ -66,7 +69,7 @@ def read_table(
 
 def find_table(
     grids: Iterable[Grid], known: Collection[str], at_least: int = 1, ids: Collection[str] = ()
-) -> Table:
+) -> Records:
     """If no row has enough known headings, return none, and the rows of the widest grid."""
     attempts = [_attempt(grid, known, at_least) for grid in grids]
     _, grid, header, first, rest, damage, has_title = max(
@@ -92,7 +95,7 @@ def find_table(
             raise Damage(f"line {line} has too few cells. Write NA in each empty one")
         lines.append(line)
         cells.append(row)
-    return Table(header, lines, cells, grid.sheet, has_title)
+    return Records(header, lines, cells, grid.sheet, has_title)
 
 
 @lru_cache(maxsize=4096)

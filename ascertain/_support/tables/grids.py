@@ -38,7 +38,10 @@ class Damage(ValueError):
 
 
 class Grid(NamedTuple):
-    """In rows that were split at spaces, an empty cell would shift the others."""
+    """One way of taking a file as rows of cells.
+
+    In rows that were split at spaces, an empty cell would shift the others.
+    """
 
     rows: NumberedRows
     sheet: str = ""

@@ -19,7 +19,10 @@ from ascertain.course.forms.typed import calculation_of, value_of
 
 @dataclass(frozen=True)
 class Formula(Numeric):
-    """``points`` has a value for each of the ``names``, at each point."""
+    """An answer that is a formula, compared by its values at some points.
+
+    ``points`` has a value for each of the ``names``, at each point.
+    """
 
     names: list[str]
     points: list[list[Any]]

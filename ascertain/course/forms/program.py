@@ -47,7 +47,10 @@ class _Passing(NamedTuple):
 
 @dataclass(frozen=True)
 class Program(Form):
-    """Each of the ``cases`` has a value for each of the ``names``. Its data are its results."""
+    """An answer that is a function, compared by its results on some cases.
+
+    Each of the ``cases`` has a value for each of the ``names``. Its data are its results.
+    """
 
     names: list[str]
     cases: list[list[Any]]

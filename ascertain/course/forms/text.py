@@ -15,7 +15,10 @@ MAX_CHARACTERS = 10_000
 
 @dataclass(frozen=True)
 class Choice(Form):
-    """With ``several``, the student is asked for all the letters that apply."""
+    """An answer that is chosen by letter.
+
+    With ``several``, the student is asked for all the letters that apply.
+    """
 
     letters: str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
     several: bool = field(default=False, compare=False)

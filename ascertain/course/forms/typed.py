@@ -133,7 +133,10 @@ def _tokens(text: str, names: Sequence[str]) -> list[str]:
 
 
 class _Parser:
-    """Each method reads one level of the grammar, from the loosest binding to the tightest."""
+    """A reader of typed arithmetic.
+
+    Each method reads one level of the grammar, from the loosest binding to the tightest.
+    """
 
     def __init__(self, tokens: list[str], names: Sequence[str]) -> None:
         self._tokens, self._names = tokens, names

@@ -37,7 +37,10 @@ _LONGEST_LITERAL = 20_000
 
 
 class SavedCell(NamedTuple):
-    """``is_ours`` says that the cell has the id that it was handed out with."""
+    """A cell of a submitted notebook.
+
+    ``is_ours`` says that the cell has the id that it was handed out with.
+    """
 
     is_code: bool
     source: str

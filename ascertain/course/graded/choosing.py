@@ -17,7 +17,10 @@ _TITLE = re.compile(r"\A# (.*)\n*")
 def chosen(
     sources: Sequence[Path], questions: str = "", *, as_typed: bool = False
 ) -> tuple[list[Cell], list[Exercise]]:
-    """``questions`` is like "1,3" for one source, and like "part-1:1,3,part-2:2" for several."""
+    """Return the introduction, and the questions that the instructor asked for.
+
+    ``questions`` is like "1,3" for one source, and like "part-1:1,3,part-2:2" for several.
+    """
     if len({source.stem for source in sources}) < len(sources):
         raise ValueError("Two of the sources have the same name. Rename one, or give it once.")
     read = {source.stem: read_source(source, as_typed=as_typed) for source in sources}

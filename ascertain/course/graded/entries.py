@@ -82,7 +82,10 @@ class Entry:
 
 
 def read_entry(row: Row, file: str, most: dict[str, float]) -> Entry:
-    """``most`` has the maximum for each part, and for the total."""
+    """Read what the instructor entered in one row of the sheet.
+
+    ``most`` has the maximum for each part, and for the total.
+    """
     entry, part = Entry(row, Ref.of(row), row["Mark"], str(row["Comment"] or "")), part_of(row)
     where, shown = f"{file}, row {row.number}", row["Automatic"]
     is_ours = isinstance(shown, int | float) and abs(shown - (entry.ref.automatic or 0)) < 1e-3

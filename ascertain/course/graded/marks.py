@@ -88,7 +88,10 @@ def _follow(part: Part, earlier: dict[str, Part]) -> None:
 
 
 def _mark_answer(part: Part, answer: Data, shares: dict[str, float]) -> None:
-    """``shares`` has the credit that the instructor has ruled for some mistakes, by name."""
+    """Mark one answer against its key.
+
+    ``shares`` has the credit that the instructor has ruled for some mistakes, by name.
+    """
     part.answer = part.answer or printable(part.form.describe(answer))
     part.verdict, slipped = compare(answer, part.key), part.has_slip_behind
     if part.verdict.outcome == "written":

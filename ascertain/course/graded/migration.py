@@ -22,7 +22,10 @@ _OLD_REF = re.compile(r"(\w+)(?:@(\w*))?(?:/([\d.e+-]*))?(?:/(\[\[.*\]))?").full
 
 
 def upgraded_manifest(manifest: Json) -> Json:
-    """``as_typed`` says that the questions were handed out with nothing tidied or hidden."""
+    """Return a manifest from an earlier release in today's format.
+
+    ``as_typed`` says that the questions were handed out with nothing tidied or hidden.
+    """
     if "handout" not in manifest:
         manifest |= {"seed": None, "handout": None, "as_typed": True}
         variants = (x for exercise in manifest["exercises"].values() for x in exercise["variants"])

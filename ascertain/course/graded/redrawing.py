@@ -11,7 +11,7 @@ import numpy as np
 
 from ascertain._support.values import as_plain
 from ascertain.course.forms import Json
-from ascertain.course.graded.variants import MOST_DRAWS, shown, wording_of
+from ascertain.course.graded.variants import MOST_DRAWS, student_version, wording_of
 from ascertain.course.problems import Givens, IllPosed
 from ascertain.course.public import without_picture_data
 from ascertain.course.sources import Exercise
@@ -83,7 +83,10 @@ class Redrawing:
                 yield _signature(self._shown_untidied(givens)), givens
             else:
                 self._wording.require_sound(givens)
-                yield _signature(shown(self._wording, givens)), self._wording.as_seen(givens)
+                yield (
+                    _signature(student_version(self._wording, givens)),
+                    self._wording.as_seen(givens),
+                )
 
     def _shown_untidied(self, givens: Givens) -> Json:
         named = {name: givens.get(name) for name in self._variants[0]["values"]}

@@ -99,7 +99,9 @@ class Adjustment(NamedTuple):
 
 @dataclass
 class Result:
-    """``decision`` is what the instructor entered for the total: a mark, "ok" or "excused".
+    """One student's marks, with the instructor's entries applied.
+
+    ``decision`` is what the instructor entered for the total: a mark, "ok" or "excused".
 
     ``queried`` is a total that they entered before a part changed, and have not yet confirmed.
     """

@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ascertain._support.tables import Table, as_heading, read_table
+from ascertain._support.tables import Records, as_heading, read_table
 from ascertain._support.text import printable
 from ascertain.course.graded.records import normal_id
 
@@ -37,7 +37,9 @@ _NOT_STUDENTS = {"points possible", "student, test", "test student"}
 
 @dataclass(frozen=True)
 class Enrolment:
-    """``ids`` are those that the student might type, by column. The others are the systems' own.
+    """One student on the roster.
+
+    ``ids`` are those that the student might type, by column. The others are the systems' own.
 
     ``moodle`` is the number in ``participant``, which is Moodle's label in its own language.
     ``status`` is what Moodle says of the submission, if that has a date or a delay in it.
@@ -64,7 +66,7 @@ class Roster(list[Enrolment]):
 def read_roster(path: Path) -> Roster:
     table, roster = read_table(path, {*_KNOWN, *_GERMAN}), Roster()
     if not table.titles and table.cells and _grade_columns(table.cells[0]):
-        table = Table(table.cells[0], table.lines[1:], table.cells[1:], table.sheet)
+        table = Records(table.cells[0], table.lines[1:], table.cells[1:], table.sheet)
     headings = [_GERMAN.get(heading, heading) for heading in table.headings]
     label = next((n for n, each in enumerate(headings) if each in ("identifier", "id")), 0)
     labels = [_LABEL("".join(row[label : label + 1])) for row in table.cells]
@@ -131,7 +133,7 @@ def _grade_columns(titles: tuple[str, ...]) -> tuple[str, str] | None:
     return next(pairs, None)
 
 
-def _worksheet_headings(table: Table, headings: list[str], label: int, grade: int) -> list[str]:
+def _worksheet_headings(table: Records, headings: list[str], label: int, grade: int) -> list[str]:
     """A worksheet has the participant, the name unless marking is blind, any ids, and a status."""
     headings = [*headings[:label], "identifier", *headings[label + 1 :]]
     for place in range(len(headings)):

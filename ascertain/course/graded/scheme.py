@@ -54,7 +54,10 @@ def _notes(part: Json, key: Json, as_tex: bool) -> Iterator[str]:
 
 
 def key_page(manifest: Json, names: list[str], left_out: list[str], above: str = "") -> str:
-    """``names`` has a name for each variant. ``above`` is HTML to open the page with."""
+    """Return the page that shows the instructor each question with its key.
+
+    ``names`` has a name for each variant. ``above`` is HTML to open the page with.
+    """
     schemes = {name: [*scheme(manifest, n, left_out)] for n, name in enumerate(names)}
     shown = {"title": manifest["title"], "left_out": left_out, "above": above}
     return render("key", schemes=schemes, as_line=as_line, **shown)

@@ -38,7 +38,9 @@ class NotReady(ValueError):
 
 @dataclass
 class _Sitting:
-    """``first_given`` has the id and the variant under which each answer was first recorded.
+    """What a student has done in this run of their notebook.
+
+    ``first_given`` has the id and the variant under which each answer was first recorded.
 
     It is kept in the file ``memory`` too, so that a change of id is noticed after a restart.
     """

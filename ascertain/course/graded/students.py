@@ -12,7 +12,9 @@ from ascertain.course.graded.submissions import Sender, Submission
 
 @dataclass(eq=False)
 class Student:
-    """``flags`` hold back the student's total. ``notes`` are things that were dealt with.
+    """Someone to be graded, and the files that were traced to them.
+
+    ``flags`` hold back the student's total. ``notes`` are things that were dealt with.
 
     With ``owner_in_doubt``, a file here may be someone else's, and "ok" cannot settle that.
     ``stated_id`` is the id that the instructor gave for a file of someone who is on no roster.
@@ -101,7 +103,10 @@ class Student:
 
 
 def check_files(student: Student, assignment: str, *, anyone_missing: bool) -> None:
-    """``anyone_missing`` says that there may be a student whom no file has been traced to."""
+    """Flag anything about a student's files that a person must look at.
+
+    ``anyone_missing`` says that there may be a student whom no file has been traced to.
+    """
     chosen = student.chosen
     if not chosen:
         student.flags.append("No submission.")

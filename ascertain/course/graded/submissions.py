@@ -44,8 +44,10 @@ class Sender:
 
 @dataclass(frozen=True)
 class Submission:
-    """``ref`` names it in the sheet of marks. ``is_placed`` says that the instructor has said whose
-    it is, and ``is_signed`` that its sender or its name has.
+    """One file that was handed in.
+
+    ``ref`` names it in the sheet of marks. ``is_placed`` says that the instructor has said whose it
+    is, and ``is_signed`` that its sender or its name has.
     """
 
     file: str

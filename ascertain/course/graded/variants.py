@@ -72,7 +72,7 @@ def _variant(exercise: Exercise, wording: Wording, rng: np.random.Generator) -> 
             with warnings.catch_warnings(action="error", category=FitWarning):
                 givens = exercise.problems[0].draw(rng)
                 wording.require_sound(givens)
-                variant = shown(wording, givens)
+                variant = student_version(wording, givens)
                 return variant | {"keys": keys_of(exercise, wording.as_seen(givens))}
         except (IllPosed, FitWarning) as error:
             reason = error
@@ -89,12 +89,12 @@ def can_be_replayed(exercise: Exercise) -> bool:
         rng = np.random.default_rng(0)
         for _ in range(_PROBES):
             with suppress(IllPosed), warnings.catch_warnings(action="ignore"):
-                yield shown(wording, exercise.problems[0].draw(rng))
+                yield student_version(wording, exercise.problems[0].draw(rng))
 
     return list(some_variants()) == list(some_variants())
 
 
-def shown(wording: Wording, givens: Givens) -> Json:
+def student_version(wording: Wording, givens: Givens) -> Json:
     """Return all that a student is given in one variant."""
     return {"values": wording.values(givens), "data": data_given(wording.number, givens)}
 

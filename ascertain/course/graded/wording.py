@@ -51,7 +51,10 @@ def data_given(number: str, givens: Givens) -> Json:
 
 
 class Wording:
-    """``template`` has a plain name for each thing shown, so that a student's side only pastes."""
+    """A question's text, with places for each variant's values.
+
+    ``template`` has a plain name for each thing shown, so that a student's side only pastes.
+    """
 
     def __init__(self, number: str, text: str) -> None:
         self.number, self._where = number, f"Question {number}"

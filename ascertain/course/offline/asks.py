@@ -23,7 +23,9 @@ _OPTION = re.compile(r"<li>\s*(?:<\w+>)*([A-Z])[.)]")
 
 
 class Answer(NamedTuple):
-    """``value`` is a number, give or take ``margin``, or else some text.
+    """One answer that a quiz box recognises.
+
+    ``value`` is a number, give or take ``margin``, or else some text.
 
     It earns a ``share`` of the marks. Its ``feedback`` is HTML, and the right answer has none.
     """

@@ -403,7 +403,7 @@ def test_arguments_in_the_wrong_order_are_explained(room, capsys):
 
 
 def test_work_stored_in_format_1_keeps_its_marks(tmp_path):
-    stored = Path(__file__).parent / "stored" / "format-1"
+    stored = Path(__file__).parents[2] / "stored" / "format-1"
     (tmp_path / "marks.xlsx").write_bytes((stored / "marks.xlsx").read_bytes())
     arguments = ["grade", stored / "quiz.private.json", stored / "inbox", "--out", tmp_path]
     assert main(list(map(str, arguments))) == 0

@@ -18,7 +18,9 @@ from scipy import stats
 import ascertain as asc
 
 # Invented families, with results from segregatr 0.5.0 and paramlink2 1.0.6.
-REFERENCE = json.loads((Path(__file__).parent / "reference_pedigrees.json").read_text())
+REFERENCE = json.loads(
+    (Path(__file__).parents[1] / "inputs" / "reference_pedigrees.json").read_text()
+)
 FIELDS = ["id", "father", "mother", "sex", "affected", "copies", "proband", "liability"]
 EVERYONE = asc.RandomSample()
 q, f = sp.symbols("q f")

@@ -164,7 +164,7 @@ def parentage(family):
 
 
 def test_each_of_three_partners_has_her_own_child():
-    (family,) = asc.read_families(Path(__file__).parent / "inputs" / "three_partners.csv")
+    (family,) = asc.read_families(Path(__file__).parents[1] / "inputs" / "three_partners.csv")
     assert parentage_as_drawn(family) == parentage(family)
 
 

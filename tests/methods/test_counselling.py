@@ -143,3 +143,27 @@ def test_percentages_in_place_of_chances_are_refused():
     model = asc.Mendelian(0.001, (0, curve, curve))
     with pytest.raises(ValueError, match="between 0 and 1"):
         asc.counsel(model, child(affected=False, age=40), "Jo", by=70, using={f: (40, 25, 55)})
+
+
+def test_a_fit_with_many_parameters_is_carried_through():
+    def model(curve):
+        return asc.Mendelian(0.001, (OTHERS, curve, curve))
+
+    table, rule = asc.RiskTable.free([40, 50, 60, 70]), asc.RandomSample()
+    families = asc.simulate(
+        asc.Mendelian(0.5, AGED.penetrance),
+        child(affected=False, copies=1, age=70),
+        rule,
+        n_families=300,
+        seed=0,
+    )
+    result = asc.fit(model(table), families, rule)
+    found = asc.counsel(model(table), child(affected=False, age=45), "Jo", by=70, using=result)
+    now, later = 1 - table.risk(45), 1 - table.risk(70)
+    for chance, formula in [
+        (found.if_carrier, 1 - later / now),
+        (found.carrier, now / (now + 1 - OTHERS.risk(45))),
+    ]:
+        expected = result.estimate(formula), *result.interval(formula)
+        assert chance == pytest.approx(expected, abs=1e-5)
+    assert found.if_not.low == pytest.approx(found.if_not.high)

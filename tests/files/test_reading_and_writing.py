@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import ascertain as asc
 
-INPUTS = Path(__file__).parent / "inputs"
+INPUTS = Path(__file__).parents[1] / "inputs"
 (CLEAN,) = asc.read_families(INPUTS / "clean.csv")
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ascertain.cli import main
 
-SOURCES = Path(__file__).parents[1] / "solutions" / "assignments"
+SOURCES = Path(__file__).parents[2] / "solutions" / "assignments"
 
 
 def hand_out(name, folder, variants):

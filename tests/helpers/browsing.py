@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = sorted(path.stem for path in (ROOT / "book").glob("*.md"))
 CHAPTERS = [name for name in PAGES if name[0].isdigit()]
 

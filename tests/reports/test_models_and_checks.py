@@ -14,7 +14,7 @@ import ascertain as asc
 from ascertain import reports
 from ascertain._engine import factors
 
-INPUTS = Path(__file__).parent / "inputs"
+INPUTS = Path(__file__).parents[1] / "inputs"
 PROBANDS = asc.Probands(carriers=True)
 OTHERS = asc.Weibull(0.02, 4)
 CARRIERS = OTHERS + asc.Weibull(0.6, 4)

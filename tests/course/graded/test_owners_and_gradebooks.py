@@ -15,7 +15,7 @@ from ascertain.cli import main
 
 CANVAS = 'Student,ID,SIS User ID,Section\n"Ames, Ann",11,s1005,A\n"Boyd, Bo",12,s2117,A\n'
 PLAIN = "Name,Student ID\nAnn Ames,s1005\nBo Boyd,s2117\n"
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parents[2] / "stored"
 
 
 def totals(book):

@@ -191,3 +191,71 @@ def test_bounds_allow_a_parameter_that_is_not_a_probability():
 def test_a_fit_that_makes_no_sense_is_refused(model, bounds, message):
     with pytest.raises(ValueError, match=message):
         asc.fit(model, family_of([1, 0]), asc.AtLeast(1), bounds)
+
+
+def test_an_interval_for_a_function_of_one_parameter_is_the_function_of_its_interval():
+    result = asc.fit(asc.Independent(p), sibships(4, 1, [30, 12, 5]), asc.AtLeast(1))
+    low, high = result.interval(p)
+    expected = (1 - high) ** 3, (1 - low) ** 3
+    assert result.interval((1 - p) ** 3) == pytest.approx(expected)
+    assert result.interval(lambda x: math.pow(1 - x["p"], 3)) == pytest.approx(expected)
+    assert result.estimate(2 * p) == pytest.approx(2 * result.estimates["p"])
+    for slip in ("q", sp.Symbol("q") * p, 0.5):
+        with pytest.raises(ValueError, match="parameter"):
+            result.interval(slip)
+
+
+def test_an_interval_for_a_function_is_that_of_a_model_written_in_it():
+    rule, mean = asc.AtLeast(1), sp.Symbol("mean")
+    families, bounds = mixed_families(6, rule), {a: (0.5, 1), b: (0, 0.5)}
+    result = asc.fit(MIXTURE, families, rule, bounds)
+    share = (mean - b) / (a - b)
+    rewritten = asc.fit(asc.Mixture([share, 1 - share], [a, b]), families, rule, bounds)
+    assert result.interval(w * a + (1 - w) * b) == pytest.approx(rewritten.interval(mean), abs=1e-5)
+
+
+def test_a_start_chooses_between_tied_maxima():
+    rule = asc.AtLeast(1)
+    families = mixed_families(6, rule)
+    one = asc.fit(MIXTURE, families, rule, start={a: 0.9, b: 0.1, w: 0.5})
+    other = asc.fit(MIXTURE, families, rule, start={a: 0.1, b: 0.9})
+    assert one.estimates["a"] == pytest.approx(other.estimates["b"], abs=1e-5)
+    with pytest.raises(ValueError, match="start for a"):
+        asc.fit(MIXTURE, families, rule, start={a: 2})
+
+
+def test_an_earlier_fit_lends_its_numerators_only_if_they_still_hold():
+    others = [0.02]
+    model = asc.Mendelian(0.01, lambda person: (others[0], p, p))
+    template = asc.Family.sibship([0] * 4, copies=[0, 0, None, None])
+    truth = asc.Mendelian(0.01, (0.02, 0.5, 0.5))
+    families = asc.simulate(truth, template, asc.AtLeast(2), n_families=50, seed=0)
+    first = asc.fit(model, families, asc.AtLeast(2))
+    for other, rule, is_lent in [
+        (0.02, asc.AtLeast(1), True),
+        (0.02, asc.ProbandSampling(0.5), True),
+        (0.05, asc.AtLeast(1), False),
+    ]:
+        others[0] = other
+        second, fresh = asc.fit(model, families, rule, start=first), asc.fit(model, families, rule)
+        assert (second._function.study._data is first._function.study._data) == is_lent
+        assert second.log_likelihood == pytest.approx(fresh.log_likelihood)
+        assert second.interval(p) == pytest.approx(fresh.interval(p), abs=1e-6)
+
+
+@pytest.mark.parametrize("intervals", [True, False])
+def test_printing_a_fit_does_no_sums(intervals, monkeypatch):
+    families = sibships(4, 1, [30, 12, 5])
+    result = asc.fit(asc.Independent(p), families, asc.AtLeast(1), intervals=intervals)
+    monkeypatch.setattr(result._function, "study", None)
+    assert ("interval" in repr(result)) == intervals
+
+
+@pytest.mark.parametrize("patience", [0, 1000])
+def test_long_work_shows_progress_and_then_clears_it(patience, monkeypatch, capsys):
+    monkeypatch.setattr("ascertain._support.progress.PATIENCE", patience)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    asc.fit(asc.Independent(p), sibships(4, 1, [30, 12, 5]), asc.AtLeast(1))
+    printed = capsys.readouterr().err
+    assert ("Planning family 1 of 47" in printed) == (not patience)
+    assert printed.rpartition("\r")[2] == ""

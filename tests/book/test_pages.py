@@ -8,7 +8,7 @@ import pytest
 
 import ascertain as asc
 
-BOOK = Path(__file__).parents[1] / "book"
+BOOK = Path(__file__).parents[2] / "book"
 CHAPTERS = sorted(BOOK.glob("[0-9]*.md"))
 NUMBER = re.compile(r"\d+\.\d+%?|\d+%")
 

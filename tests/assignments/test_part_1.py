@@ -12,10 +12,10 @@ from running import run
 
 from ascertain.cli import main
 
-SOURCE = Path(__file__).parents[1] / "solutions" / "assignments" / "part-1.md"
+SOURCE = Path(__file__).parents[2] / "solutions" / "assignments" / "part-1.md"
 
 # A student who reads only the questions as shown, and works without the package's engine.
-WORKING = (Path(__file__).parent / "part_1_student.py").read_text("utf-8")
+WORKING = (Path(__file__).parents[1] / "helpers" / "part_1_student.py").read_text("utf-8")
 WRITTEN = ["3c", "4c", "6c"]
 FULL = {
     **{"1a": 4, "1b": 2, "1c": 2, "2a": 5, "2b": 2, "3a": 2, "3b": 2, "4a": 3, "4b": 2},

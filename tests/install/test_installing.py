@@ -15,7 +15,7 @@ from downloads import write_notebooks
 
 from ascertain.course.notebooks import WEBSITE_ONLY
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 UNNEEDED = shutil.ignore_patterns(".*", "_build", "__pycache__")
 pytestmark = pytest.mark.installs
 
@@ -81,21 +81,22 @@ def test_the_wheel_works_with_the_oldest_libraries_allowed(wheel, tmp_path):
 
     # A copy, so that the tests import the installed package and not the checkout's.
     shutil.copytree(ROOT / "tests", tmp_path / "tests")
-    names = [
-        "engine",
-        "likelihoods",
-        "fitting",
-        "simulation",
-        "plots",
-        "checking",
-        "grading",
-        "roster",
-        "pedigrees",
-        "cosegregation",
-        "sibships",
-        "explorer",
+    folders = ["engine", "methods", "plots", "sibships"]
+    files = [
+        "course/test_checking.py",
+        "course/graded/test_grading.py",
+        "course/graded/test_roster.py",
+        "explorer/test_explorer.py",
     ]
-    call(programs / "pytest", "-q", *(f"tests/test_{name}.py" for name in names), cwd=tmp_path)
+    paths = "pythonpath=tests/helpers tests/engine"
+    call(
+        programs / "pytest",
+        "-q",
+        "-o",
+        paths,
+        *(f"tests/{x}" for x in folders + files),
+        cwd=tmp_path,
+    )
 
 
 def test_a_notebook_installs_the_package_from_the_git_address_that_it_came_from(tmp_path):

@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 from classroom import enter, gradebook, row_of, sheet_rows
 from openpyxl.comments import Comment
-from test_settling import CANVAS, edited, totals
+from test_owners_and_gradebooks import CANVAS, edited, totals
 
 from ascertain.cli import main
 
@@ -207,7 +207,7 @@ class TestFormat2:
 
     @pytest.fixture(autouse=True)
     def _in_a_copy(self, tmp_path, monkeypatch):
-        stored = Path(__file__).parent / "stored" / "format-2"
+        stored = Path(__file__).parents[2] / "stored" / "format-2"
         monkeypatch.chdir(shutil.copytree(stored, tmp_path / "course"))
 
     def grade(self):

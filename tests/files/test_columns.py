@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import ascertain as asc
 from ascertain.course.graded.roster import read_roster
 
-INPUTS = Path(__file__).parent / "inputs"
+INPUTS = Path(__file__).parents[1] / "inputs"
 TEXT = (INPUTS / "aged.csv").read_text()
 (AGED,) = asc.read_families(INPUTS / "aged.csv")
 CURVES = asc.Mendelian(0.001, (asc.Weibull(0.02, 4), *[asc.Weibull(0.6, 4)] * 2))

@@ -69,7 +69,7 @@ def test_an_authors_slip_is_explained(tmp_path, capsys, old, new, message):
     ("page", "last"), [("instructors", "answer_1 "), ("authoring", "answer_1d")]
 )
 def test_the_guides_example_works(tmp_path, page, last):
-    guide = (Path(__file__).parents[1] / "book" / f"{page}.md").read_text("utf-8")
+    guide = (Path(__file__).parents[3] / "book" / f"{page}.md").read_text("utf-8")
     (tmp_path / "quiz.md").write_text(guide.split("````")[1].removeprefix("md\n"), "utf-8")
     assert main(["assign", str(tmp_path / "quiz.md"), "--out", str(tmp_path)]) == 0
     assert last in (tmp_path / "quiz.ipynb").read_text("utf-8")

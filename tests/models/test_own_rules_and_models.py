@@ -18,7 +18,7 @@ import ascertain as asc
 from ascertain import course, datasets, explorer, plots, reports
 from ascertain.course import authoring
 
-PAGE = (Path(__file__).parents[1] / "book" / "contributing.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "book" / "contributing.md").read_text("utf-8")
 OUTSIDE = {"__name__": __name__}
 for source in re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL):
     exec(source, OUTSIDE)

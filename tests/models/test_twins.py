@@ -34,7 +34,7 @@ def test_twins_are_one_meiosis():
     assert asc.bayes_factor(asc.Shared(MODEL, 0.3), twins) == pytest.approx(2, rel=0.01)
     one = asc.Family([*PARENTS, proband, child("a")])
     assert asc.lod(MODEL, twins) == pytest.approx(asc.lod(MODEL, one), abs=1e-3)
-    (own_twin,) = asc.read_families(Path(__file__).parent / "inputs" / "twins.csv")
+    (own_twin,) = asc.read_families(Path(__file__).parents[1] / "inputs" / "twins.csv")
     assert asc.bayes_factor(MODEL, own_twin) == pytest.approx(2, rel=0.01)  # from the father alone
 
 
