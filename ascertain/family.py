@@ -17,6 +17,7 @@ from ascertain._support.unsettled import Unsettled
 MAX_PEOPLE = 10_000
 # In a file or a report, a higher age is a code or a slip.
 OLDEST = 125
+_USUAL_GENERATIONS = 12
 
 Status = bool | int | None
 TwinMark = tuple[str | None, str | None, str | None]
@@ -385,15 +386,24 @@ class Fault(NamedTuple):
 
 
 def is_plainly_sound(people: Sequence[Person]) -> bool:
-    """Pass the usual pedigree quickly: parents have their sexes, and come before their children."""
+    """Pass the usual pedigree quickly: parents have their sexes, and there are no twins."""
     sexes: dict[str | None, str | None] = {}
-    for person in people:
-        father, mother = person.father, person.mother
-        if (father or mother) and (sexes.get(father) != "male" or sexes.get(mother) != "female"):
-            return False
-        if person.twin:
-            return False
-        sexes[person.id] = person.sex
+    waiting = people
+    # In any order, each pass over the people places at least one more generation.
+    for _ in range(_USUAL_GENERATIONS):
+        later = []
+        for x in waiting:
+            if x.twin:
+                return False
+            if not (x.father or x.mother) or (
+                sexes.get(x.father) == "male" and sexes.get(x.mother) == "female"
+            ):
+                sexes[x.id] = x.sex
+            else:
+                later.append(x)
+        if len(later) in (0, len(waiting)):
+            break
+        waiting = later
     return len(sexes) == len(people)
 
 

@@ -159,6 +159,9 @@ def run(folder: Path) -> None:
         compare(f"reading {count} families", *reading)
     taken = seconds(partial(fit_with_correlation, sibships_that_share(500, rng)), 2)
     print(f"  penetrance and correlation with intervals, 500 typed sibships of four: {taken:.1f} s")
+    asc.write_families(batches[5000], workbook := folder / "5000.xlsx")
+    taken = seconds(partial(asc.read_families, workbook), 1)
+    print(f"  reading 5000 families from xlsx: {taken:.1f} s")
     text = as_plink(batches[5000])
     with (large := folder / "large.fam").open("w") as file:
         for copy in range(100):

@@ -96,6 +96,8 @@ def run(folder: Path) -> None:
         (1000, 5),
     ]:
         tables = [rows_of(carrier_family(size, loops, rng)) for _ in range(10)]
+        # Files do not list parents first. The proband stays last.
+        tables = [[*random.Random(0).sample(x[:-1], len(x) - 1), x[-1]] for x in tables]
         compare(
             f"Bayes factors of ten families, {size} people, {loops} loops",
             lambda tables=tables: [asc.bayes_factor(MODEL, ours_from(x)) for x in tables],

@@ -60,6 +60,8 @@ class Batch(ABC):
             grid = self.inputs.grid(some)
             return averaged(self.in_pieces(self.inputs.logarithms(some, grid), arithmetic), grid)
 
+        if points.shape[1] == 1:
+            return as_logarithms(run, points, batch=1)
         grid = self.inputs.grid(points[:, :1])
         size = (self.inputs.size + len(self.numbers)) * (len(grid.z) if grid else 1)
         return as_logarithms(run, points, batch=max(1, NUMBERS_AT_ONCE // size))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ascertain._engine.arithmetic import LOG_ZERO, LOGARITHMS
-from ascertain._engine.readings import Reading
+from ascertain._engine.readings import Reading, Source
 from ascertain._support.parameters import Array, Value, as_exact, as_number
 from ascertain._support.values import as_key
 from ascertain.family import Family, Person
@@ -192,24 +192,16 @@ class Inputs:
     @cached_property
     def _readings(self) -> list[Reading]:
         """Gather the questions by the risk that they ask about, so that each is read only once."""
-        asked: dict[
-            Hashable,
-            tuple[tuple[Value, slice, str | None, int | None], dict[Outcome, dict[int, float]]],
-        ] = {}
+        asked: dict[Source, dict[Outcome, dict[int, float]]] = {}
         for question, rows in self._questions.items():
             for offset, (risk, own) in enumerate(question.parts()):
-                sex = question.sex if isinstance(risk, OnsetCurve) else None
-                key = (
-                    own.start,
-                    own.stop,
-                    risk if own.start == own.stop else None,
-                    sex,
-                    question.correlation,
-                )
-                _, ages = asked.setdefault(key, ((risk, own, sex, question.correlation), {}))
-                found = {row + offset: age or 0.0 for age, row in rows.items()}
-                ages.setdefault(question.outcome, {}).update(found)
-        return [Reading(*which, ages) for which, ages in asked.values()]
+                source, is_curve = Source(question.correlation), isinstance(risk, OnsetCurve)
+                if is_curve:
+                    source = Source(question.correlation, risk, own.start, question.sex)
+                found = asked.setdefault(source, {}).setdefault(question.outcome, {})
+                for age, row in rows.items():
+                    found[row + offset] = (age or 0.0) if is_curve else own.start
+        return [Reading(*each) for each in asked.items()]
 
     def _start(self, points: Array, elsewhere: float) -> Array:
         """Fill in the tables and the weights."""

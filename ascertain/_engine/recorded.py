@@ -247,6 +247,8 @@ class Recorded(Batch):
         are worked out, and the total follows from its slope in each."""
         program, rows, plain, starts = self._compiled
         grid = self.inputs.grid(points[:, :1])
+        if points.shape[1] <= 3 and not grid:  # With one parameter, that would save nothing.
+            return super().total_near(weights, points)
         near = self.inputs.logarithms(points, grid and grid.repeated(points.shape[1]))
         near = near.reshape(len(near), points.shape[1], -1)
         logs, slopes = near[:, 0], np.zeros_like(near[:, 0])

@@ -141,12 +141,13 @@ class SinglePass(Batch):
             return {x: self._kind(model, y.table, people[x], family) for x, y in variables.items()}
         # Everyone has a variable of their own, and many are alike in all that settles its kind.
         kinds, usual = {}, self._usual if model.correlation_in(family) is None else {}
+        risks_of = model.risks_of
         for name, (table, _), x in zip(names, variables.values(), family.people, strict=True):
-            risks = () if x.affected is None else model.risks_of(x, family)
-            key = id(table), id(risks), x.affected, x.copies, x.proband, x.age, x.onset
-            sex = x.sex if x.age is not None or x.onset is not None else None
-            if (known := usual.get((key, sex))) is None or type(risks) is not tuple:
-                known = usual[key, sex] = self._kind(model, table, [x], family), (table, risks)
+            risks = () if x.affected is None else risks_of(x, family)
+            ages = None if x.age is None and x.onset is None else (x.sex, x.age, x.onset)
+            key = id(table), id(risks), x.affected, x.copies, x.proband, ages
+            if (known := usual.get(key)) is None or type(risks) is not tuple:
+                known = usual[key] = self._kind(model, table, [x], family), (table, risks)
             kinds[name] = known[0]
         return kinds
 

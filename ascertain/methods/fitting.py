@@ -235,7 +235,7 @@ def fit(
         start: An earlier fit, or values by name, to climb from. If that leads to a clear maximum,
             no other is looked for. An earlier fit of the same model and families also lends its
             numerators, so that trying another rule is quicker.
-        intervals: Find each parameter's 95% interval now, and print it. With False they are found
+        intervals: Whether the fit prints each parameter's 95% interval. With False they are found
             only when ``interval`` asks, which saves time when you need only the estimates.
 
     Warns:
@@ -272,7 +272,8 @@ def fit(
             _best=best,
             _prints_intervals=intervals,
         )
-        for done, name in enumerate(function.names if intervals else [], start=1):
+        # A lone parameter's interval takes less time than its fit, so it can wait to be printed.
+        for done, name in enumerate(function.names if intervals and function.size > 1 else [], 1):
             progress.tick(f"Finding interval {done} of {function.size}")
             result.interval(name)
     for note in result.notes.values():

@@ -24,6 +24,7 @@ from ascertain.methods.search import (
     folded,
     from_logs,
     margins,
+    newton,
     steps_in_logs,
 )
 
@@ -120,6 +121,11 @@ class Region:
             return bool(np.isfinite(edge) and room <= nothing * (quantity.high - quantity.low))
 
         found, index = furthest(self._known), quantity.parameter
+        if index is not None and len(found) == 1:
+            guess = self._best.angles[0] + sign * self._reach * self._best.errors[0]
+            crossing = newton(self._function, guess, self._floor)
+            if crossing and sign * (crossing.angles[0] - found[0]) > 0:
+                return float(quantity.at(crossing.angles[:, None])[0]), crossing.angles
         if index is not None and not self._best.is_sharp:
             moved = np.where(np.arange(len(found)) == index, bound, found)
             if is_at_the_edge(moved) and self._is_inside(moved):

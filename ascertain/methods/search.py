@@ -17,6 +17,11 @@ NEAR_BOUND, _FAR, _SHARP = 0.05, 0.3, 0.1
 # A small study is searched thoroughly. A large one costs more, and has fewer false maxima.
 _WORK_TO_SCAN, _WORK_TO_CLIMB = 3e7, 3e6
 
+_NEWTON_STEPS, _NEWTON_STEP = 6, 1e-3
+# From five evenly spaced values to the slope, and to the curvature downwards, at the middle one.
+_FIVE_POINTS = np.array([[1, -8, 0, 8, -1], [1, -16, 30, -16, 1]]) / 12
+_FIVE_POINTS /= [[_NEWTON_STEP], [_NEWTON_STEP**2]]
+
 
 class Point(NamedTuple):
     angles: Array
@@ -52,14 +57,14 @@ class Maximum:
         def gradients(points: Array) -> Array:
             return np.array([function.with_gradient(np.array, x, steps)[1] for x in points.T]).T
 
-        # On a bound, an angle and its negative are the same point, so the slope is 0.
-        _, curvature = with_slopes(gradients, point.angles, 3 * steps)
+        around = point.angles[:, None] + 3 * np.hstack([np.diag(steps), -np.diag(steps)])
+        ahead, behind = np.hsplit(gradients(around), 2)
+        curvature = (ahead - behind) / (6 * steps)
         self.information = -(curvature + curvature.T) / 2
         strengths, axes = np.linalg.eigh(self.information * np.outer(scales, scales))
         weak = axes[:, strengths < max(1, 1e-6 * strengths[-1])]
         _, self.jacobian = with_slopes(function.values, point.angles, steps)
         slopes = self.jacobian * scales
-        around = point.angles[:, None] + 3 * np.hstack([np.diag(steps), -np.diag(steps)])
         is_inside = function.is_valid(around).all()
         self.is_pinned = is_inside & (np.linalg.norm(weak, axis=1) < 1e-3)
         drift = np.linalg.norm(slopes @ weak, axis=1)
@@ -185,6 +190,8 @@ class Search:
         return max((self._climb(x, free) for x in starts), key=lambda x: x.log_likelihood)
 
     def _climb(self, start: Array, free: Array) -> Point:
+        if self.function.size == 1 and (top := newton(self.function, start[0])):
+            return top
         first = self._refine(self.at(start), free)
         # On a bound the slope in an angle is always 0, so begin a little inside.
         inside = first.angles[free].clip(0.01, RIGHT_ANGLE - 0.01)
@@ -220,6 +227,33 @@ class Search:
             negative, start, jac=True, method="SLSQP", constraints=limits, options=options
         )
         return self.at(placed(result.x[:, None])[:, 0])
+
+
+def newton(function: LogLikelihood, angle: float, floor: float | None = None) -> Point | None:
+    """With one parameter, find the maximum near an angle, or where the ``floor`` is crossed.
+
+    A simulation makes thousands of such small fits, for which Newton's method is quicker than a
+    general search. It returns None unless the curve is nearly a parabola, well inside the range.
+    """
+    for _ in range(_NEWTON_STEPS):
+        if not NEAR_BOUND < angle < RIGHT_ANGLE - NEAR_BOUND:
+            break
+        totals = function.at(angle + _NEWTON_STEP * np.arange(-2, 3)[None])
+        if not np.isfinite(totals).all():
+            break
+        slope, curvature = (_FIVE_POINTS @ (totals - totals[2])).tolist()
+        if floor is None and curvature > 1:
+            move = slope / curvature
+        elif floor is not None and (room := slope**2 + 2 * curvature * (totals[2] - floor)) > 0:
+            move = 2 * (floor - totals[2]) / (slope + np.copysign(room**0.5, slope))
+        else:
+            break
+        angle += move
+        if abs(move) < (1e-5 if floor is None else 2e-4):
+            return Point(
+                np.array([angle]), float(totals[2] + move * (slope - curvature * move / 2))
+            )
+    return None
 
 
 def margins(angles: Array) -> Array:

@@ -56,9 +56,11 @@ class Study:
     ) -> None:
         listed, rules = _paired(families, rule)
         own, firsts = Sums(model, once=once), _firsts(listed, rules)
-        basis = None if once else _basis(model, listed)
+        # Without genotypes, numerators are too quick to plan to be worth keeping apart.
+        is_worth_keeping = model.has_genotypes and not once
+        basis = _basis(model, listed) if is_worth_keeping else None
         self._data = _Data(basis, Sums(model, once=once), {})
-        is_shared = earlier is not None and earlier._data.basis == basis
+        is_shared = earlier is not None and is_worth_keeping and earlier._data.basis == basis
         if earlier is not None and is_shared:
             self._data = earlier._data
         self.ranges = dict(model.ranges)
@@ -70,7 +72,8 @@ class Study:
             if progress and not done % 16:
                 progress.tick(f"Planning family {index + 1:,} of {len(listed):,}")
             weighting = own.weighting(family, its_rule, with_data=True)
-            is_data = weighting.is_certain and (index in self._data.numbers or not is_shared)
+            is_data = index in self._data.numbers if is_shared else is_worth_keeping
+            is_data = is_data and weighting.is_certain
             if is_data and not is_shared:
                 self._data.numbers[index] = self._data.sums.add(family, weighting, with_data=True)
             top = (

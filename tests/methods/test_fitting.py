@@ -245,8 +245,8 @@ def test_an_earlier_fit_lends_its_numerators_only_if_they_still_hold():
 
 @pytest.mark.parametrize("intervals", [True, False])
 def test_printing_a_fit_does_no_sums(intervals, monkeypatch):
-    families = sibships(4, 1, [30, 12, 5])
-    result = asc.fit(asc.Independent(p), families, asc.AtLeast(1), intervals=intervals)
+    rule, model = asc.AtLeast(1), asc.Mixture([w, 1 - w], [a, 0.2])
+    result = asc.fit(model, mixed_families(6, rule), rule, intervals=intervals)
     monkeypatch.setattr(result._function, "study", None)
     assert ("interval" in repr(result)) == intervals
 
