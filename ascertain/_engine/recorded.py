@@ -15,6 +15,8 @@ from ascertain._engine.batch import Batch, averaged
 from ascertain._engine.circuit import Circuit, Program
 from ascertain._engine.factors import Factor, eliminate
 from ascertain._engine.inputs import ONE, ZERO, RiskSet
+from ascertain._engine.order import MAX_TERMS
+from ascertain._support.errors import TooHard
 from ascertain._support.parameters import Array, Value
 from ascertain.family import Family, Person
 from ascertain.models import Model, Table, Variable
@@ -153,7 +155,10 @@ class Recorded(Batch):
         total = one = Factor(self.circuit.of_inputs((ONE,)), (), nothing)
         if factors:
             sizes = {each.number: len(each.values) for each in by_name.values()}
-            total = eliminate(self.circuit, factors, sizes, weighting, one)
+            try:
+                total = eliminate(self.circuit, factors, sizes, weighting, one)
+            except TooHard:
+                raise TooHard(family.label, MAX_TERMS) from None
         weights = self.circuit.of_inputs(
             tuple([inputs.weight(weighting.weight(*x)) for x in total.tallies])
         )

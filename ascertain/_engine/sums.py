@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
 
@@ -14,7 +14,6 @@ from ascertain._engine.batch import Batch
 from ascertain._engine.closed_form import ClosedForm, shared_by_all
 from ascertain._engine.closed_form_draws import Sampler
 from ascertain._engine.draws import Drawn, draw
-from ascertain._engine.order import MAX_TERMS
 from ascertain._engine.recorded import Recorded, Root
 from ascertain._engine.single_pass import SinglePass, View
 from ascertain._support.errors import TooHard
@@ -70,22 +69,19 @@ class Sums:
             with suppress(TooHard):
                 return self.views(family, (_EVERYTHING,))[0]
         batch = self._batch(Recorded, Recorded)
-        with _naming(family):
-            plan = batch.plan(model, family, weighting, with_data=with_data)
+        plan = batch.plan(model, family, weighting, with_data=with_data)
         return self._number(batch, Root(plan.top.table, plan.inputs))
 
     def views(self, family: Family, views: tuple[View, ...]) -> list[int]:
         """Ask for the probability of each of several parts of a family's records."""
         batch = self._batch(views, lambda: SinglePass(views))
-        with _naming(family):
-            place = batch.plan(self._check(family), family)
+        place = batch.plan(self._check(family), family)
         return [self._number(batch, (place, view)) for view in range(len(views))]
 
     def carriers(self, family: Family, weighting: Weighting) -> list[int]:
         """Ask for P(data and A), and then for the same with each person in turn a carrier."""
         batch = self._batch(Recorded, Recorded)
-        with _naming(family):
-            plan = batch.plan(self._check(family), family, weighting, with_data=True, everyone=True)
+        plan = batch.plan(self._check(family), family, weighting, with_data=True, everyone=True)
         return [self._number(batch, x) for x in (Root(plan.top.table), *batch.carriers(plan))]
 
     def draw(
@@ -103,8 +99,7 @@ class Sums:
             point = _one_point(ClosedForm(*shared, family).inputs.parameters)
             return Sampler(condition, *np.split(point, 2)).draw(count, len(family.people), rng)
         batch = Recorded()
-        with _naming(family):
-            plan = batch.plan(model, family, weighting, with_data=with_data, everyone=True)
+        plan = batch.plan(model, family, weighting, with_data=with_data, everyone=True)
         return draw(batch, plan, _one_point(batch.inputs.parameters), count, rng)
 
     def _check(self, family: Family) -> Model:
@@ -180,14 +175,6 @@ class Sums:
         for batch, numbers, _ in self._layout:
             flags[numbers] = batch.impossible()
         return flags
-
-
-@contextmanager
-def _naming(family: Family) -> Iterator[None]:
-    try:
-        yield
-    except TooHard:
-        raise TooHard(family.label, MAX_TERMS) from None
 
 
 def _one_point(parameters: Sequence[Parameter]) -> Array:

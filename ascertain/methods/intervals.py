@@ -132,7 +132,8 @@ class Region:
                 found = moved
         if not is_at_the_edge(found):
             found = furthest(found, self._from(found, found, goal, sign * edge))
-        for start in self._rivals(goal, found) if self._is_awkward else []:
+        starts = self._rivals(goal, found) if self._is_awkward else []
+        for start in starts + (self._other_sides(goal, found) if index is None else []):
             if not is_at_the_edge(found):
                 found = furthest(found, self._from(start, found, goal, sign * edge))
         value = edge if is_at_the_edge(found) else quantity.at(found[:, None])[0]
@@ -151,6 +152,16 @@ class Region:
             search.scan.T[search.unlike(beyond)[: 1 if self._function.has_curves else 4]]
         )
         return starts[: search.most_climbs]
+
+    def _other_sides(self, goal: Placing, found: Array) -> list[Array]:
+        """A function such as (a - b)**2 may be level at the maximum, or rise on both sides."""
+        best = self._best.angles[:, None]
+        moves = np.column_stack([self._reach * self._best.axes, found[:, None] - best])
+        sides = (best + np.hstack([moves, -moves])).clip(0, RIGHT_ANGLE)
+        is_elsewhere = moves[:, -1] @ self._best.information @ (sides - best) <= 0
+        gains = np.where(is_elsewhere, goal(sides) - goal(best), -np.inf)
+        is_promising = gains.max() > (goal(found[:, None]) - goal(best))[0] / 2
+        return [sides[:, gains.argmax()]] if is_promising else []
 
     def _from(self, start: Array, inside: Array, goal: Placing, edge: float) -> Array:
         """Search from one start, for a goal that cannot pass ``edge``."""

@@ -63,7 +63,7 @@ class Mendelian(ByValue, Model):
 
     def _variables(self, family: Family, loci: int) -> dict[str, Variable]:
         variables = self._genotypes(family, loci)
-        if not family.twins_by_mark:
+        if not any(person.twin for person in family.people):
             return variables
         owner = {person.id: self.variable_of(person, family) for person in family.people}
         return {

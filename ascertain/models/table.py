@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -141,10 +142,14 @@ class Table(ByValue):
 
     def allowed(self, copies: int | None) -> tuple[int, ...]:
         """Return the values that agree with a recorded genotype."""
-        if copies is None or self.copies is None:
-            return tuple(range(self.shape[-1]))
-        wanted = min(copies, self.alleles)
-        return tuple([value for value, own in enumerate(self.copies) if own == wanted])
+        return _allowed(self.shape[-1], self.copies, self.alleles, copies)
+
+
+@lru_cache(maxsize=256)
+def _allowed(
+    size: int, own: tuple[int, ...] | None, most: int, seen: int | None
+) -> tuple[int, ...]:
+    return tuple(x for x in range(size) if seen is None or not own or own[x] == min(seen, most))
 
 
 def _as_list(*values: Value) -> list[Value]:

@@ -77,7 +77,7 @@ class Weighting(NamedTuple):
         return people
 
 
-_CERTAIN = Weighting.of(True)
+_CERTAIN = Weighting((), lambda: 1, condition=True)
 
 # Writes a letter with a subscript, as plain text or as HTML.
 Subscript = Callable[[str, str], str]

@@ -259,3 +259,13 @@ def test_long_work_shows_progress_and_then_clears_it(patience, monkeypatch, caps
     printed = capsys.readouterr().err
     assert ("Planning family 1 of 47" in printed) == (not patience)
     assert printed.rpartition("\r")[2] == ""
+
+
+def test_an_interval_for_a_function_that_is_level_or_turns_at_the_estimate():
+    result = asc.fit(asc.Independent(p), sibships(4, 1, [30, 12, 5]), asc.AtLeast(1))
+    best, (low, high) = result.estimates["p"], result.interval(p)
+    square = result.interval((p - best - 0.001) ** 2)
+    assert square == pytest.approx((0, (high - best - 0.001) ** 2), abs=1e-7)
+    assert result.interval(lambda x: max(0, best - 0.02 - x["p"])) == pytest.approx(
+        (0, best - 0.02 - low), abs=1e-6
+    )
