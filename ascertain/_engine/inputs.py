@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -69,6 +70,11 @@ class Inputs:
     def turn_to(self, model: Model, family: Family) -> None:
         """Say whose people the next questions are about."""
         self._correlation = None
+        if not self._seen and all(person.affected is None for person in family.people):
+            with suppress(
+                ValueError
+            ):  # No risk is needed, but the result has their shape and type.
+                self.risks(model.risks_of(family.people[0], family), family.people[0])
         if (value := model.correlation_in(family)) is not None:
             if (key := ("correlation", as_key(value))) not in self._known:
                 rows = self._add([Parameter(value, Role.CORRELATION)])
@@ -115,11 +121,11 @@ class Inputs:
             # A liability gives no formulas, so a fraction may as well be a float.
             is_number = self._correlations and getattr(risk, "is_number", False)
             return self._add([Parameter(float(risk) if is_number else risk, Role.RISK)])
-        if risk not in self._known:
-            self._known[risk] = self._add([Parameter(x, Role.CURVE) for x in risk.parameters])
+        if (key := as_key(risk)) not in self._known:
+            self._known[key] = self._add([Parameter(x, Role.CURVE) for x in risk.parameters])
             self._add([Parameter(x, Role.LIMIT) for x in risk.limits])
             self.ranges |= risk.ranges
-        rows: slice = self._known[risk]
+        rows: slice = self._known[key]
         return rows
 
     def chances(
@@ -192,16 +198,17 @@ class Inputs:
     @cached_property
     def _readings(self) -> list[Reading]:
         """Gather the questions by the risk that they ask about, so that each is read only once."""
-        asked: dict[Source, dict[Outcome, dict[int, float]]] = {}
+        asked: dict[Hashable, tuple[Source, dict[Outcome, dict[int, float]]]] = {}
         for question, rows in self._questions.items():
             for offset, (risk, own) in enumerate(question.parts()):
                 source, is_curve = Source(question.correlation), isinstance(risk, OnsetCurve)
                 if is_curve:
                     source = Source(question.correlation, risk, own.start, question.sex)
-                found = asked.setdefault(source, {}).setdefault(question.outcome, {})
+                _, outcomes = asked.setdefault(as_key(source) if is_curve else source, (source, {}))
+                found = outcomes.setdefault(question.outcome, {})
                 for age, row in rows.items():
                     found[row + offset] = (age or 0.0) if is_curve else own.start
-        return [Reading(*each) for each in asked.items()]
+        return [Reading(*each) for each in asked.values()]
 
     def _start(self, points: Array, elsewhere: float) -> Array:
         """Fill in the tables and the weights."""

@@ -125,14 +125,15 @@ class Recorded(Batch):
         marks = self._table(weighting.marks.table) if weighting.marks else self._constants
         for position, (person, name) in seen.items():
             own = hidden[position] = by_name[name]
-            risks = inputs.risks(model.risks_of(person, family), person)
-            own.table.require_risks(risks.values, person.id)
             status = person.affected if with_data else None
             is_counted = counted >> position & 1
-            if not (is_counted or everyone) and (status is None or len(own.values) == 1):
-                if status is not None:
-                    only = own.table.risk_order[own.values[0]]
-                    plain.append(inputs.chances(risks, status, person, family, only=only))
+            if status is None and not (is_counted or everyone):
+                continue
+            risks = inputs.risks(model.risks_of(person, family), person)
+            own.table.require_risks(risks.values, person.id)
+            if status is not None and len(own.values) == 1 and not (is_counted or everyone):
+                only = own.table.risk_order[own.values[0]]
+                plain.append(inputs.chances(risks, status, person, family, only=only))
                 continue
             if person.affected is None and not is_counted and risks.has_curves:
                 # Nothing depends on this status, so it needs no age.

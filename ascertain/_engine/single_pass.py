@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache, reduce
 from itertools import repeat
 from typing import Literal, NamedTuple
@@ -156,9 +155,6 @@ class SinglePass(Batch):
         self.inputs.turn_to(model, family)
         variables = model.variables(family)
         kind_of = self._kinds_in(model, family, variables)
-        if all(person.affected is None for person in family.people):
-            with suppress(ValueError):  # The result still has the risks' shape and type.
-                self.inputs.risks(model.risks_of(family.people[0], family), family.people[0])
         parents = {name for _, given in variables.values() for name in given}
         leaves: dict[tuple[str, ...], list[int]] = {}
         sizes, scopes, founders = {}, [], 0

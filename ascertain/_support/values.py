@@ -57,5 +57,7 @@ def as_key(value: Value) -> Hashable:
         return frozenset((name, as_key(each)) for name, each in value.items())
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
+    if not is_hashable(value):
+        return id(type(value)), as_key(vars(value))
     # The fraction 1/2 gives an exact result, and the float 0.5 does not.
     return is_exact(value), value

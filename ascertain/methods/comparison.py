@@ -8,6 +8,8 @@ import numpy as np
 
 from ascertain._support.parameters import Array
 from ascertain.methods.fitting import Fit
+from ascertain.methods.points import symbols_of
+from ascertain.methods.study import Study
 
 if TYPE_CHECKING:
     from ascertain.methods.objective import LogLikelihood
@@ -65,8 +67,7 @@ def likelihood_ratio_test(smaller: Fit, larger: Fit) -> LikelihoodRatioTest:
     extra = len(larger.estimates) - len(smaller.estimates)
     if extra < 1:
         raise ValueError("The second fit must have more parameters than the first.")
-    if smaller._function.study.size != larger._function.study.size:
-        raise ValueError("The two fits are to different numbers of families. Fit both to the same.")
+    _require_same_study(smaller._function.study, larger._function.study)
     for each in (smaller, larger):
         each._require_estimates(each.estimates)
     on_boundary = _is_on_boundary(smaller, larger)
@@ -82,6 +83,21 @@ def likelihood_ratio_test(smaller: Fit, larger: Fit) -> LikelihoodRatioTest:
     if on_boundary:
         p_value = (p_value + (chdtrc(extra - 1, statistic) if extra > 1 else 0)) / 2
     return LikelihoodRatioTest(statistic, extra, float(p_value), on_boundary)
+
+
+def _require_same_study(first: Study, second: Study) -> None:
+    if [x.people for x in first.families] != [x.people for x in second.families]:
+        raise ValueError("The two fits must be to the same families, in the same order.")
+    for one, other in zip(first.rules, second.rules, strict=True):
+        if (
+            one is not other
+            and one.words != other.words
+            and not symbols_of([*vars(other).values()])
+        ):
+            raise ValueError(
+                f"One fit has the rule that {one.words}, and the other that {other.words}. "
+                "Likelihoods under different rules cannot be compared."
+            )
 
 
 def _is_on_boundary(smaller: Fit, larger: Fit) -> bool:
@@ -104,8 +120,7 @@ def _is_on_boundary(smaller: Fit, larger: Fit) -> bool:
     found = solve(gaps, start, bounds=(0, 1), x_scale="jac", gtol=1e-14, max_nfev=200)
     if abs(found.fun).max() > _SAME:
         raise ValueError(
-            "The first model is not a special case of the second, so this test does not apply. "
-            "Check that both fits have the same families, in the same order, and the same rule."
+            "The first model is not a special case of the second, so this test does not apply."
         )
     sizes = np.linalg.norm(found.jac, axis=0)
     if sizes.min() < _SAME or np.linalg.matrix_rank(found.jac / sizes, 1e-4) < function.size:

@@ -74,7 +74,8 @@ class Fit:
         """Return the value of a quantity at the maximum. It is given as for ``interval``."""
         function, names = self._as_function(quantity)
         self._require_estimates(names)
-        return float(function(self._best.angles[:, None])[0])
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return float(function(self._best.angles[:, None])[0])
 
     def interval(self, parameter: Value, level: float = 0.95) -> tuple[float, float]:
         """Return the profile-likelihood interval for a parameter, or for any function of them.
@@ -144,9 +145,7 @@ class Fit:
         from ascertain.methods.intervals import Quantity
 
         def at(angles: Array) -> Array:
-            # At a risk of exactly 0 or 1, a chance given the data may be 0/0.
-            values = self._function.values(angles.clip(1e-14, math.pi / 2 - 1e-7))
-            return chance(dict(zip(self.estimates, values, strict=True)))
+            return chance(dict(zip(self.estimates, self._function.values(angles), strict=True)))
 
         with self._working("Finding an interval"):
             return self._region(0.95).interval(Quantity(at, 0, 1))
@@ -183,7 +182,7 @@ class Fit:
             raise ValueError(f"{quantity!r} is not a parameter, a formula or a function.")
 
         def function(angles: Array) -> Array:
-            points = (dict(zip(names, x, strict=True)) for x in values(angles).T.tolist())
+            points = (dict(zip(names, x, strict=True)) for x in values(angles).T)
             return np.array([float(quantity(point)) for point in points])
 
         return function, self._depended_on(function)

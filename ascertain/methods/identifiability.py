@@ -37,14 +37,18 @@ class Finding(NamedTuple):
     status: Status
     estimate: float | None = None
     other: float | None = None
+    is_band: bool = False
 
     def note(self, name: str) -> str:
+        if self.is_band and self.status == "flat":
+            return f"{name} has no estimate: nobody was seen in its band of age. Use wider bands."
         return _NOTES[self.status].format(name=name, **self._asdict())
 
 
 def findings(search: Search, best: Maximum) -> list[Finding]:
     found = [_examine(search, best, index) for index in range(search.function.size)]
     for index, earlier in search.function.previous.items():
+        found[index] = found[index]._replace(is_band=True)
         # A risk that is built on an unknown one is unknown too, unless the data pin down the sum.
         is_adrift = best.on_bound[index] or not best.is_determined[index]
         if found[earlier].estimate is None and is_adrift:

@@ -8,6 +8,7 @@ is a parameter or any function of them.
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -29,6 +30,7 @@ from ascertain.methods.search import (
 )
 
 _NEARLY_ABOVE = 1e-5
+_JUST_INSIDE = 1e-14, RIGHT_ANGLE - 1e-7
 # A quantity that gets this near to an end of its range, as a share of the range, has reached it.
 _AT_THE_BOTTOM, _AT_THE_TOP = 1e-25, 1e-13
 # A search that widens a band by less than this share of its width has found nothing new.
@@ -101,7 +103,8 @@ class Region:
 
     def parameter(self, index: int) -> Quantity:
         function = self._function
-        ends = function.low[index, 0], function.high[index, 0]
+        low, high = function.low[index, 0], function.high[index, 0]
+        ends = low, low + (high - low) * function.tops[index, 0]
         return Quantity(lambda angles: function.values(angles)[index], *ends, index)
 
     def _end(self, quantity: Quantity, sign: int) -> tuple[float, Array]:
@@ -109,7 +112,9 @@ class Region:
         edge, bound = (quantity.high, RIGHT_ANGLE) if sign > 0 else (quantity.low, 0.0)
 
         def goal(angles: Array) -> Array:
-            return sign * quantity.at(angles)
+            # On a bound, a function such as a ratio may be infinite, or 0/0.
+            is_parameter = quantity.parameter is not None
+            return sign * quantity.at(angles if is_parameter else angles.clip(*_JUST_INSIDE))
 
         def furthest(*points: Array) -> Array:
             every = np.column_stack(points)
@@ -136,7 +141,13 @@ class Region:
         for start in starts + (self._other_sides(goal, found) if index is None else []):
             if not is_at_the_edge(found):
                 found = furthest(found, self._from(start, found, goal, sign * edge))
-        value = edge if is_at_the_edge(found) else quantity.at(found[:, None])[0]
+        value = edge if is_at_the_edge(found) else sign * goal(found[:, None])[0]
+        on_bounds = np.where(
+            margins(found) < 1e-3, RIGHT_ANGLE * np.round(found / RIGHT_ANGLE), found
+        )
+        if index is None and margins(found).min() < 1e-3 and self._is_inside(on_bounds):
+            with np.errstate(all="ignore"), suppress(ValueError):
+                value = sign * np.fmax(sign * value, sign * quantity.at(on_bounds[:, None])[0])
         return float(value), found
 
     def _rivals(self, goal: Placing, found: Array) -> list[Array]:
@@ -173,6 +184,8 @@ class Region:
         ):
             # The curvature at the maximum is no guide to the shape of the region out here.
             end = self._in_angles(goal, end, inside, 0.1 * np.eye(len(start)))
+        if not np.isfinite(edge):  # Such a goal may have quite another slope out here.
+            end = self._in_angles(goal, end, end, self._best.axes)
         at_best, at_end = goal(np.column_stack([self._best.angles, end]))
         is_near_edge = edge - at_end < max(1e-6, 1e-3 * (at_end - at_best))
         if is_near_edge or (self._is_awkward and margins(end).min() < NEAR_BOUND):
@@ -198,7 +211,10 @@ class Region:
             aim = origin + axes @ slopes * self._reach / steepness
             guess = np.linalg.solve(axes, aim.clip(inset / 4, RIGHT_ANGLE - inset / 4) - origin)
         gain = np.diff(goal(np.column_stack([best.angles, placed(guess[:, None])])))[0]
-        scale = max(gain / self._reach, steepness / 4) / self._reach
+        _, slopes = with_slopes(lambda moves: goal(placed(moves)), guess, 1e-4)
+        # The mean slope since the maximum is the best guide, unless the goal is far from straight.
+        most = 10 * np.linalg.norm(slopes) or steepness
+        scale = min(max(gain / self._reach, steepness / 4), most) / self._reach
         return self._maximize(lambda angles: goal(angles) / scale, placed, guess, 1e-4, inside)
 
     def _in_logs(self, goal: Placing, edge: float, start: Array) -> Array:
@@ -246,7 +262,7 @@ class Region:
         return np.asarray(points[:, goal(points).argmax()])
 
     def _is_inside(self, angles: Array) -> bool:
-        return self._search.at(angles).log_likelihood >= self._floor
+        return self._search.at(angles).log_likelihood > self._floor - _NEARLY_ABOVE
 
     def _to_floor(self, inside: Array, targets: Array) -> Array:
         """Go from a point towards each target until the floor is met, sliding along any bound."""

@@ -215,6 +215,9 @@ def _score_formula(model: Model, study: Study, values: list[Value], symbol: Valu
 
 def _score_at(model: Model, study: Study, points: Points, nudged: Array) -> Value:
     _require_positive(bool(np.isinf(_total(model, study, points)).any()))
+    # The sum takes a correlation's square root, which has no slope at 0 itself.
+    is_correlation = np.array([[x.role is Role.CORRELATION] for x in study.parameters])
+    nudged = nudged + 1e-12 * (is_correlation & (nudged.real == 0))
     return _shaped(study.total(*study.fractions(nudged)).imag / IMAGINARY_STEP, points)
 
 

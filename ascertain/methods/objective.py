@@ -24,6 +24,8 @@ RIGHT_ANGLE = np.pi / 2
 _LEAST, _LEAST_SHARE = 1e-30, 1e-300
 # A weight such as 1 - (1 - a)**n has no digits left when a is tiny, so a stops short of 0.
 _LEAST_IN_A_WEIGHT = 1e-7
+# If a risk rounded to 1, the hazards in that band and the later ones would be lost.
+_MOST_IN_A_BAND = 1 - 1e-6
 _ROUNDING, _FAR_BELOW = 1e-12, -1e12
 
 # From the coordinates of a search to angles. Both have a column for each point.
@@ -55,20 +57,25 @@ class LogLikelihood:
         self.previous = _previous(
             [x.value for x in study.parameters if x.role is Role.LIMIT], ranges
         )
+        self.tops = np.ones_like(self.high)
+        for index, earlier in reversed(self.previous.items()):
+            self.high[earlier] = min(self.high[earlier], self.high[index])
+            self.tops[[index, earlier]] = _MOST_IN_A_BAND
         # A risk such as 2*p, or a weight such as 1 - a - b, can leave [0, 1] within the bounds.
         trials = np.random.default_rng(0).uniform(-1, RIGHT_ANGLE + 1, (self.size, 200))
         self._at_risk = (self._slack(trials.clip(0, RIGHT_ANGLE)) < -_ROUNDING).any(axis=1)
 
     def values(self, angles: Array) -> Array:
-        shares = np.sin(angles) ** 2
+        shares = self.tops * np.sin(angles) ** 2
         values = self.low * (1 - shares) + self.high * shares
         for index, earlier in self.previous.items():
-            values[index] = values[earlier] + (self.high[index] - values[earlier]) * shares[index]
+            low = np.maximum(values[earlier], self.low[index])
+            values[index] = low + (self.high[index] - low) * shares[index]
         return np.asarray(values)
 
     def angles(self, values: Array) -> Array:
-        low = self.low.repeat(values.shape[1], axis=1)
-        low[[*self.previous]] = values[[*self.previous.values()]]
+        low, later = self.low.repeat(values.shape[1], axis=1), [*self.previous]
+        low[later] = np.maximum(low[later], values[[*self.previous.values()]])
         shares = (values - low) / (self.high - low).clip(1e-300)
         return np.asarray(np.arcsin(np.sqrt(shares.clip(0, 1))))
 
@@ -141,7 +148,7 @@ def _previous(limits: list[Value], ranges: Mapping[str, tuple[float, float]]) ->
     for limit in (each for each in limits if getattr(each, "is_Add", False)):
         by_sign = {sign: str(x) for x, sign in limit.as_coefficients_dict().items()}
         a, b = by_sign.get(-1, ""), by_sign.get(1, "")
-        if len(limit.args) == 2 and a in ranges and b in ranges and ranges[a] == ranges[b]:
+        if len(limit.args) == 2 and a in ranges and b in ranges:
             earlier[names.index(b)] = [names.index(a)]
     try:
         return {x: earlier[x][0] for x in TopologicalSorter(earlier).static_order() if x in earlier}

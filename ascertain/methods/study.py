@@ -84,7 +84,7 @@ class Study:
             if len(kinds) > len(self.examples):
                 self.examples.append((family, its_rule))
                 self.ranges = {str(name): x for name, x in its_rule.ranges.items()} | self.ranges
-        self._parts = self._data.sums, own
+        self.families, self.rules, self._parts = listed, rules, (self._data.sums, own)
         self.ranges = self._data.sums.ranges | own.ranges | self.ranges
         self.parameters = [*self._data.sums.parameters, *own.parameters]
         self.values = values_of(self.parameters)

@@ -79,6 +79,20 @@ def test_a_comparison_that_the_theory_does_not_cover_is_refused(smaller, larger,
 def test_fits_to_different_families_are_refused():
     first, second = people([(30, 10), (20, 25)]), people([(25, 15), (20, 25)])
     smaller = asc.fit(by_sex(p, p), first, RANDOM)
-    for families, message in [(second, "same families"), (second[1:], "different numbers")]:
+    for families, message in [(second, "same families"), (first[1:], "same families")]:
         with pytest.raises(ValueError, match=message):
             asc.likelihood_ratio_test(smaller, asc.fit(by_sex(a, b), families, RANDOM))
+
+
+def test_fits_under_different_rules_are_refused_unless_one_rule_holds_the_other():
+    families = [asc.Family.from_statuses(x) for x in [[1, 1, 0]] * 10 + [[1, 0, 0]] * 30]
+    smaller = asc.fit(asc.Independent(p), families, RANDOM)
+    larger = asc.fit(asc.Shared(asc.Independent(p), rho), families, asc.AtLeast(1))
+    with pytest.raises(ValueError, match="different rules"):
+        asc.likelihood_ratio_test(smaller, larger)
+    template, truth = asc.Family.from_statuses([0] * 6), asc.ProbandSampling(0.2)
+    families = asc.simulate(asc.Independent(0.3), template, truth, n_families=500, seed=0)
+    rules = asc.AtLeast(1), asc.ProbandSampling(w)
+    assert asc.likelihood_ratio_test(
+        *(asc.fit(asc.Independent(p), families, x) for x in rules)
+    ).on_boundary

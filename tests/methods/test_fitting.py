@@ -269,3 +269,22 @@ def test_an_interval_for_a_function_that_is_level_or_turns_at_the_estimate():
     assert result.interval(lambda x: max(0, best - 0.02 - x["p"])) == pytest.approx(
         (0, best - 0.02 - low), abs=1e-6
     )
+
+
+@pytest.mark.filterwarnings("ignore::ascertain.FitWarning")
+@pytest.mark.parametrize(
+    "counts", [(3, 17, 0, 30), (40, 60, 0, 300), (0, 10, 2, 30), (5, 9, 1, 40)]
+)
+def test_a_ratio_that_is_infinite_somewhere_has_the_interval_of_its_inverse(counts):
+    kinds = [(1, True), (1, False), (0, True), (0, False)]
+    families = [
+        asc.Family([asc.Person("1", copies=copies, affected=ill)])
+        for (copies, ill), count in zip(kinds, counts, strict=True)
+        for _ in range(count)
+    ]
+    result = asc.fit(asc.Mendelian(0.1, (b, a, a)), families, asc.RandomSample())
+    with np.errstate(divide="ignore"):
+        expected = np.divide(1, result.interval(b / a)[::-1])
+        assert result.interval(sp.log(a / b)) == pytest.approx(np.log(expected), abs=1e-3)
+    assert result.interval(a / b) == pytest.approx(expected, rel=1e-3)
+    assert result.interval(lambda x: x["a"] / x["b"]) == pytest.approx(expected, rel=1e-3)

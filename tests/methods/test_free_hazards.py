@@ -119,3 +119,23 @@ def test_statuses_at_one_age_give_the_risk_by_then_and_no_earlier_one():
     families = [asc.Family([asc.Person("1", affected=x < 3, age=70)]) for x in range(10)]
     result = asc.fit(asc.Mendelian(0.1, [table] * 3), families, asc.RandomSample())
     assert result.estimates == {"a": None, "b": pytest.approx(0.3)}
+
+
+def test_a_band_in_which_the_last_person_falls_ill_at_once_spoils_no_earlier_one():
+    ends, ages = [30, 40, 50, 60, 70], np.array([46.6, 47.3, 21.8, 50.1, 34.1, 41.4])
+    is_ill = np.array([False, True, False, True, True, False])
+    result = fitted(asc.RiskTable.free(ends), ages, is_ill)
+    shorter = fitted(asc.RiskTable.free(ends[:3]), ages.clip(0, 50), is_ill & (ages < 50))
+    assert result.estimates["risk_50"] == pytest.approx(shorter.estimates["risk_50"], abs=1e-4)
+    assert result.interval("risk_40") == pytest.approx(shorter.interval("risk_40"), abs=1e-4)
+    assert "nobody was seen in its band" in result.notes["risk_70"]
+
+
+def test_bounds_on_one_risk_of_a_table():
+    table, data = asc.RiskTable.free([30, 40, 50, 60, 70]), carriers(100, 0)
+    free = fitted(table, *data, intervals=False)
+    wide = fitted(table, *data, bounds={"risk_70": (0, 0.9), "risk_40": (0.01, 1)}, intervals=False)
+    assert wide.estimates == pytest.approx(free.estimates, abs=1e-5)
+    assert fitted(table, *data, bounds={"risk_70": (0, 0.3)}).estimates["risk_70"] == pytest.approx(
+        0.3
+    )

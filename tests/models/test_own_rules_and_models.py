@@ -235,3 +235,28 @@ def test_every_public_function_has_an_example(module):
     public = [getattr(module, name) for name in names]
     ours = [x for x in public if inspect.isfunction(x) and x.__module__.startswith("ascertain")]
     assert [x.__name__ for x in ours if ">>>" not in x.__doc__] == []
+
+
+def test_a_curve_of_ones_own_need_not_be_hashable():
+    @dataclass
+    class Exponential(asc.onset.OnsetCurve):
+        parameters: tuple
+        limits = ()
+
+        def hazards(self, values, age, sex, log1p):
+            return values[0] * age, values[0]
+
+    def model(rate):
+        return asc.Mendelian(1, [Exponential((rate,))] * 3)
+
+    family = asc.Family([asc.Person("1", affected=True, age=50, onset=40)])
+    expected = 0.01 * math.exp(-0.4)
+    assert asc.likelihood(model(0.01), family, asc.RandomSample()) == pytest.approx(expected)
+    assert asc.fit(model(f), family, asc.RandomSample()).estimates["f"] == pytest.approx(1 / 40)
+
+
+def test_a_penetrance_function_is_not_asked_about_people_with_no_status():
+    father, mother, *children = typed([(True, True), (True, True), (False, True)]).people
+    family = asc.Family([father, mother, *(replace(x, age=50) for x in children)])
+    model = asc.Mendelian(1e-9, lambda person: (0, f * person.age / 50, 1))
+    assert asc.fit(model, family, asc.Affected("1")).estimates["f"] == pytest.approx(0.5)

@@ -286,3 +286,10 @@ def test_with_ages_the_report_starts_from_its_headline_whatever_rounding_does(tm
         assert first["total"]["estimate"] == pytest.approx(headline["estimate"])
         assert first["total"]["low"] <= headline["low"] + 1e-9
         assert last["total"]["estimate"] < headline["estimate"]
+
+
+def test_the_score_at_a_correlation_of_0():
+    model, pair = asc.Shared(asc.Independent(0.3), rho), asc.Family.from_statuses([1, 1])
+    expected = stats.norm.pdf(stats.norm.ppf(0.3)) ** 2 / 0.09
+    # The grid gives a slope one digit fewer than it gives a probability.
+    assert asc.score(model, pair, asc.RandomSample(), at={rho: 0}) == pytest.approx(expected, 1e-4)
