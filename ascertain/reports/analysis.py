@@ -122,7 +122,7 @@ def paired(
 ) -> tuple[list[Family], list[Rule]]:
     if isinstance(recruitment.rule, AllPhenotypes):
         families = [family for family in families if is_anchored(family, setting)]
-    return families, list(map(recruitment.rule_for, families))
+    return families, [recruitment.rule] * len(families)
 
 
 def is_anchored(family: Family, setting: Setting) -> bool:
@@ -140,7 +140,7 @@ def misfits_of(families: list[Family], recruitment: Recruitment, setting: Settin
                 p._with(copies=2 if setting.is_carrier(p) else 0) if p.copies else p
                 for p in family.people
             )
-        return recruitment.rule_for(family).selects(family) is not False
+        return recruitment.rule.selects(family) is not False
 
     return [family for family in families if not fits(family)]
 

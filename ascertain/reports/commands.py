@@ -36,8 +36,17 @@ def add_commands(commands: Any) -> None:
     add("--by-sex", action="store_true", help="report each sex, even if they do not differ")
     add("--patient-ages", choices=PATIENT_AGES, help="why patients' ages equal their onsets")
     add("--other-prevalence", type=_chance, metavar="G", help="to compare (default: double)")
+    add("--correlation", type=float, default=0, metavar="R", help="between relatives' other risks")
     add("--headline-only", dest="alternatives", action="store_false", help="try no other rules")
-    own = "prevalence", "recruitment", "by_sex", "patient_ages", "other_prevalence", "alternatives"
+    own = (
+        "prevalence",
+        "recruitment",
+        "by_sex",
+        "patient_ages",
+        "other_prevalence",
+        "correlation",
+        "alternatives",
+    )
     estimate.set_defaults(run=partial(_run, penetrance, own))
 
     weigh = commands.add_parser("cosegregation", help="weigh the evidence that a variant is causal")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -20,7 +21,6 @@ from ascertain.reports.document import Block, Heading, Progress, Report, counted
 from ascertain.reports.exhibits import PEOPLE_OF, as_percentages
 from ascertain.reports.headline import Findings, findings, within_ages
 from ascertain.reports.opening import opening
-from ascertain.reports.population import MAY_BE_LOWER, Population, population
 from ascertain.reports.recruitment import CHOICES, Recruitment, recruitment_named
 from ascertain.reports.setting import Setting
 from ascertain.reports.unknowns import Unknowns, table_prevalence
@@ -42,6 +42,7 @@ def penetrance(
     inheritance: str | None = None,
     by_sex: bool = False,
     other_prevalence: float | None = None,
+    correlation: float = 0,
     by: float | None = 70,
     patient_ages: str | None = None,
     frequency: float = 0.001,
@@ -61,12 +62,13 @@ def penetrance(
             dominant, and the report stops if recessive fits far better.
         by_sex: Report each sex, even if the data show no difference.
         other_prevalence: To compare with. By default it is double, or half if that is over 0.5.
+        correlation: Between any two relatives' liabilities, as in ``Shared``. With one, the
+            risk is that of carriers in general, and not of those in families like the study's.
         by: The age to which risks refer, if the families have ages. None ignores their ages.
         patient_ages: Why ages equal onsets: ``"copied"``, ``"new-diagnoses"`` or ``"true"``.
         frequency: The variant's share of the alleles in the population.
         chromosome: ``"autosomal"`` or ``"X"``.
-        alternatives: Whether to work out what other recruitments, prevalences and
-            correlations between relatives would give.
+        alternatives: Whether to work out what other recruitments and another prevalence give.
         progress: Called before each fit, with its name, the number done and the number in all.
 
     Example:
@@ -91,7 +93,12 @@ def penetrance(
     cautions = check_inheritance(listed, setting)
     setting, on_ages = age_policy.settle_ages(listed, setting)
     given = table_prevalence(setting) if prevalence is None else prevalence
-    unknowns = Unknowns(setting, as_plain(given, "The prevalence", 0, 0.99), by_sex)
+    unknowns = Unknowns(
+        setting,
+        as_plain(given, "The prevalence", 0, 0.99),
+        by_sex,
+        as_plain(correlation, "The correlation", 0, 0.95),
+    )
     other = _other_prevalence(unknowns.prevalence, other_prevalence)
     require_covered(listed, setting, "noncarrier")
     _require_possible(listed, unknowns, other, stated)
@@ -120,25 +127,19 @@ def penetrance(
     found, results = None, []
     for done, (account, each) in enumerate(jobs):
         if progress:
-            progress(
-                f"Fitting {account.name}, prevalence {each:.3g}", done, len(jobs) + alternatives
-            )
+            progress(f"Fitting {account.name}, prevalence {each:.3g}", done, len(jobs))
         if chosen and not found:
             found = findings(recorded, aged, chosen, unknowns)
             results.append(found.main)
         else:
-            model = Unknowns(setting, each, found.sexes_differ if found else by_sex)
+            model = replace(
+                unknowns, prevalence=each, by_sex=found.sexes_differ if found else by_sex
+            )
             results.append([within_ages(x, recorded) for x in analyse(aged, account, model)])
 
     refusal = _refusal(listed, found, untyped, is_stated=bool(stated))
     blocks: list[Block] = [Heading("Result"), *cautions, *refusal]
-    outcome, general = {}, None
-    if found and not refusal:
-        if alternatives and _may_be_lower(found):
-            if progress:
-                progress("Allowing for risk that relatives share", len(jobs), len(jobs) + 1)
-            general = population(aged, found.main)
-        outcome = _outcome(found, general, recorded, blocks)
+    outcome = _outcome(found, recorded, blocks) if found and not refusal else {}
     if found:
         blocks += exhibits.gaps(found)
     if alternatives:
@@ -155,7 +156,7 @@ def penetrance(
         "by_age": None,
         "by_sex": None,
         **outcome,
-        "population": general and general.data(),
+        "correlation": unknowns.correlation,
         "sex_p_value": found and found.sex_p_value,
         "missing_ages": exhibits.trials(found, found.if_ages) if found else [],
         "missing_genotypes": exhibits.trials(found, found.if_genotypes) if found else [],
@@ -237,9 +238,7 @@ def _refusal(
     return refusal
 
 
-def _outcome(
-    found: Findings, general: Population | None, recorded: list[Family], blocks: list[Block]
-) -> dict[str, Any]:
+def _outcome(found: Findings, recorded: list[Family], blocks: list[Block]) -> dict[str, Any]:
     """Add the estimates to the blocks, and return them as data."""
     pooled = [] if found.sexes_differ else [found.pooled]
     data: dict[str, Any] = {}
@@ -250,7 +249,11 @@ def _outcome(
     blocks += [_sentence(x, f" in {PEOPLE_OF[x.sex].lower()}") for x in found.by_sex]
     blocks += [_sentence(x, " in both sexes together" if found.by_sex else "") for x in pooled]
     if _may_be_lower(found):
-        blocks.append(general.sentence() if general else f"{MAY_BE_LOWER} A full report says more.")
+        blocks.append(
+            "Screening finds a lower risk than this. Families that come in through illness tend "
+            "to share other causes of it too, so do not quote this figure to a carrier who was "
+            "found by chance. To see what sharing would do, give a correlation (--correlation)."
+        )
     for what, trials in {"ages": found.if_ages, "genotypes": found.if_genotypes}.items():
         if found.leave_their_intervals(trials):
             blocks.append(
@@ -279,7 +282,6 @@ def _outcome(
     elif pooled:
         data["why_no_headline"] = _sentence(found.pooled)
     blocks += exhibits.by_age(curves)
-    blocks += general.blocks() if general else []
     return data
 
 
@@ -289,6 +291,8 @@ def _sentence(analysis: Analysis, whose: str = "") -> str:
     if not (analysis.attributable and analysis.total):
         return f"There is no estimate{whose}: {analysis.reason}."
     among = " in families like those recruited" if _is_through_illness(analysis) else ""
+    if correlation := analysis.unknowns.correlation:
+        among = f" in general, if the correlation between relatives is {correlation:g},"
     attributable = as_percentages(analysis.attributable, "95% interval ")
     return (
         f"Attributable penetrance{whose}{when}: {attributable}. "
@@ -298,7 +302,8 @@ def _sentence(analysis: Analysis, whose: str = "") -> str:
 
 
 def _may_be_lower(found: Findings) -> bool:
-    return _is_through_illness(found.pooled) and any(each.attributable for each in found.main)
+    is_selected = _is_through_illness(found.pooled) and not found.pooled.unknowns.correlation
+    return is_selected and any(each.attributable for each in found.main)
 
 
 def _is_through_illness(analysis: Analysis) -> bool:

@@ -37,8 +37,9 @@ _SCORES: dict[Score, tuple[str, str]] = {
     "lod": ("le_lod", "LE-LOD"),
     "ld_lod": ("ld_lod", "LD-LOD"),
 }
-_SCALE = "Tavtigian et al. (2020)"
-_ODDS = {"very strong": 350, "strong": 18.7, "moderate": 4.33, "supporting": 2.08}
+_SCALE = "Biesecker et al. (2024)"
+# A point is a doubling of the Bayes factor, which is what one dominant co-segregation gives.
+_POINTS, _MOST_POINTS = {"strong": 4, "moderate": 2, "supporting": 1}, 5
 
 
 def cosegregation(
@@ -99,10 +100,14 @@ def cosegregation(
     total = _entry({key: x[:, 0].sum() for key, x in scores.items()})
     maps = {key: x[:, 1:].sum(axis=0).reshape(len(causal.rows), -1) for key, x in scores.items()}
     unmarked = [name for name, lacks in zip(names, has_variant & ~is_marked, strict=True) if lacks]
-    strength = _strength(total["log10_bayes_factor"])
+    is_graded = inheritance is not None and (
+        risks is not None or None not in (penetrance, phenocopy)
+    )
+    has_factor = not math.isnan(total["log10_bayes_factor"])
+    strength = _strength(total["log10_bayes_factor"]) if is_graded and has_factor else None
     guesses = {
         case: float(_log10s("bayes_factor", causal, list(compress(x, is_marked)))[:, 0].sum())
-        for case, x in (causal.other_guesses if strength else {}).items()
+        for case, x in (causal.other_guesses if has_factor else {}).items()
     }
     best = None
     if causal.is_plain and setting.copies == 1 and not any(too_hard.values()):
@@ -120,13 +125,14 @@ def cosegregation(
         facts,
         Heading("Result"),
         *cautions,
-        *_headline(total, unmarked, strength),
+        *_headline(total, unmarked),
+        *[_on_the_grade(strength, setting)] * has_factor,
     ]
     if best:
         blocks.append(
             f"LE-LOD(max), for which the penetrance is estimated, is {best.le_lod_max:.2f}."
         )
-    blocks += _guesses(guesses)
+    blocks += _guesses(guesses, is_graded)
     blocks += [
         Heading("By family"),
         Tabulation(
@@ -171,24 +177,40 @@ def _entry(scores: dict[str, Any]) -> dict[str, float]:
     return {key: float(value) for key, value in ({"bayes_factor": factor} | scores).items()}
 
 
-def _strength(log10: float) -> dict[str, str | None] | None:
-    if math.isnan(log10):
-        return None
-    level = next((name for name, odds in _ODDS.items() if abs(log10) >= math.log10(odds)), None)
-    return {"code": level and ("PP1" if log10 > 0 else "BS4"), "level": level, "scale": _SCALE}
+def _strength(log10: float) -> dict[str, Any]:
+    points = round(float(np.clip(log10 / math.log10(2), -_MOST_POINTS, _MOST_POINTS)), 1) + 0
+    level = next((name for name, least in _POINTS.items() if abs(points) >= least), None)
+    code = level and ("PP1" if points > 0 else "BS4")
+    return {"code": code, "level": level, "points": points, "scale": _SCALE}
 
 
-def _graded(strength: dict[str, str | None] | None) -> str:
-    if strength is None:
-        return "none"
+def _graded(strength: dict[str, Any]) -> str:
     return f"{strength['code']}, {strength['level']}" if strength["code"] else "neither PP1 nor BS4"
 
 
-def _headline(
-    total: dict[str, float], unmarked: list[str], strength: dict[str, str | None] | None
-) -> Iterator[str]:
-    lod = f"The LE-LOD is {_score(total['le_lod'])}."
+def _on_the_grade(strength: dict[str, Any] | None, setting: Setting) -> str:
     if strength is None:
+        return (
+            "There is no ACMG/AMP grade, since it would rest on our defaults. For one, state the "
+            "inheritance (--inheritance) and both risks (--penetrance and --phenocopy, or --risks)."
+        )
+    words = (
+        f"ACMG/AMP evidence: {_graded(strength)} (points: {strength['points']:g}). Following "
+        f"ClinGen's guidance, in {_SCALE}, each doubling of the Bayes factor is a point: 1 is "
+        f"supporting, 2 moderate and 4 strong. PP1 and PP4 together may not pass {_MOST_POINTS}. "
+        "An expert panel's rules for the gene come first."
+    )
+    if strength["code"] == "BS4" and setting.copies == 2:
+        words += (
+            " If 'two copies' stands for two different variants, do not apply BS4: it cannot say "
+            "which of them is harmless."
+        )
+    return words
+
+
+def _headline(total: dict[str, float], unmarked: list[str]) -> Iterator[str]:
+    lod = f"The LE-LOD is {_score(total['le_lod'])}."
+    if math.isnan(total["log10_bayes_factor"]):
         why = "a family is too hard to sum"
         if unmarked:
             families = counted(len(unmarked), "family", "families")
@@ -200,16 +222,13 @@ def _headline(
         return
     factor = _factor(total["log10_bayes_factor"])
     yield f"The Bayes factor is {factor}. (Above 1 favours a causal variant.) {lod}"
-    steps = ", ".join(f"{odds} is {name}" for name, odds in reversed(_ODDS.items()))
-    yield (
-        f"ACMG/AMP evidence: {_graded(strength)}. That is on the scale of {_SCALE}, where for PP1 "
-        f"{steps}, and BS4 takes 1 over each. An expert panel's rules for the gene come first."
-    )
 
 
-def _guesses(guesses: dict[str, float]) -> list[Block]:
-    rows = [[case, _factor(x), _graded(_strength(x))] for case, x in guesses.items()]
-    headings = ["If the people with no age were", "Bayes factor", "Evidence"]
+def _guesses(guesses: dict[str, float], is_graded: bool) -> list[Block]:
+    rows = [
+        [case, _factor(x), _graded(_strength(x))][: 2 + is_graded] for case, x in guesses.items()
+    ]
+    headings = ["If the people with no age were", "Bayes factor", "Evidence"][: 2 + is_graded]
     return (
         [Heading("What the missing ages could do"), Tabulation([headings, *rows])] if rows else []
     )

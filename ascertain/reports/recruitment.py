@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from ascertain.family import Family, Person
+from ascertain.family import Family
 from ascertain.rules import AllPhenotypes, AtLeast, KModel, Probands, RandomSample, Rule
+from ascertain.rules.conditions import Condition
 
 CHOICES = "affected-only, probands, biobank, single, complete, multiplex, at-least-M, k=K or random"
 _ANYONE = ", counting everyone whose status is recorded, whether typed or not"
@@ -22,10 +23,6 @@ class Recruitment(NamedTuple):
     rule: Rule
     assumption: str
 
-    def rule_for(self, family: Family) -> Rule:
-        has_healthy_proband = any(p.proband and p.affected is False for p in family.people)
-        return _ProbandsAsSeen() if self.name == "probands" and has_healthy_proband else self.rule
-
 
 class _PatientsAndProbands(AllPhenotypes):
     """A healthy proband's genotype helped to bring the family in, as a patient's did."""
@@ -37,18 +34,25 @@ class _PatientsAndProbands(AllPhenotypes):
         )
 
 
-class _ProbandsAsSeen(AllPhenotypes):
-    """Divide by the chance of the probands' own statuses and genotypes, whatever they are."""
+class _ProbandsAsSeen(Probands):
+    """Divide by the chance of the probands' whole records, ill or well.
+
+    Being found may depend on a proband's age at onset, as it does if new diagnoses were enrolled.
+    """
+
+    def condition(self, family: Family) -> Condition:
+        if not any(person.proband for person in family.people):
+            return super().condition(family)  # It says that one is needed.
+        patients = [p.id for p in family.people if p.proband and p.affected is not False]
+        return not patients or AtLeast(len(patients), patients, True, self.copies).condition(family)
 
     def conditioned_on(self, family: Family) -> Family:
-        def seen(person: Person) -> Person:
-            hidden = {} if person.proband else {"affected": None, "copies": None}
-            return person._with(onset=None, **hidden)
+        hidden = dict.fromkeys(["affected", "copies", "onset"])
+        return family._with(p if p.proband else p._with(**hidden) for p in family.people)
 
-        return family._with(map(seen, family.people))
-
-    def selects(self, family: Family) -> bool:
-        return all(person.copies is not None for person in family.people if person.proband)
+    def selects(self, family: Family) -> bool | None:
+        healthy = (p for p in family.people if p.proband and p.affected is False)
+        return all(person.copies is not None for person in healthy) and super().selects(family)
 
 
 def recruitment_named(text: str | Rule, copies: int) -> Recruitment:
@@ -67,9 +71,9 @@ def recruitment_named(text: str | Rule, copies: int) -> Recruitment:
             "health; and that nobody was left untyped because of anyone's genotype",
         ),
         "probands": (
-            Probands(carriers=True, copies=copies),
-            "each family came in because of its marked probands' own illness or health and their "
-            "having the variant, whatever their relatives turned out to be",
+            _ProbandsAsSeen(carriers=True, copies=copies),
+            "each family came in because of its marked probands' own illness, onset or health and "
+            "their having the variant, whatever their relatives turned out to be",
         ),
         "biobank": (
             RandomSample(),

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import mean
 
 import numpy as np
@@ -33,6 +33,12 @@ class _Steep(Weibull):
         return total, total * shape / age
 
 
+def _symbol(name: str) -> Value:
+    import sympy as sp
+
+    return sp.Symbol(name)
+
+
 def _hazard(share: Value) -> Value:
     return share / np.maximum(1 - share, 1e-16)
 
@@ -42,14 +48,11 @@ class Unknowns:
     """The penetrance report's model.
 
     ``prevalence`` is a non-carrier's risk, averaged over the sexes. A table is scaled to it.
-
-    A parameter is a symbol, unless ``values`` has a number or an array for it.
     """
 
     setting: Setting
     prevalence: float
     by_sex: bool = False
-    values: Mapping[str, Value] = field(default_factory=dict)
     correlation: float = 0
 
     @property
@@ -72,10 +75,10 @@ class Unknowns:
     def risks(self, sex: str | None) -> Pair:
         # Someone of unknown sex is given the average.
         names = [self.name(sex)] if sex else list(map(self.name, self.sexes))
-        f, other = sum(map(self._value, names)) / len(names), self._others(sex)
+        f, other = sum(map(_symbol, names)) / len(names), self._others(sex)
         if self.setting.by is None:
             return other, 1 - (1 - other) * (1 - f)
-        return other, other + _Steep(f, self._value("shape"), self.setting.by)
+        return other, other + _Steep(f, _symbol("shape"), self.setting.by)
 
     def model(self) -> Model:
         sexes: tuple[str | None, ...] = (*SEXES, None) if self.by_sex else (None,)
@@ -83,11 +86,6 @@ class Unknowns:
             sexes = SEXES
         model = self.setting.model({x: self.risks(x) for x in sexes}, lambda person: person.sex)
         return Shared(model, self.correlation) if self.correlation else model
-
-    def _value(self, name: str) -> Value:
-        import sympy as sp
-
-        return self.values[name] if name in self.values else sp.Symbol(name)
 
     def _others(self, sex: str | None) -> Value:
         table, by = self.setting.table, self.setting.by
@@ -100,7 +98,7 @@ class Unknowns:
             risk = self.prevalence
         if by is None or isinstance(risk, OnsetCurve):
             return risk
-        return Weibull(risk, self._value("shape"), by)
+        return Weibull(risk, _symbol("shape"), by)
 
 
 def table_prevalence(setting: Setting) -> float:

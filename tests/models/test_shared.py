@@ -237,55 +237,17 @@ def test_a_slip_is_explained(job, message):
         job()
 
 
-@pytest.mark.parametrize(("correlation", "count"), [(0.05, 500), (0.35, 2000)])
-def test_the_report_agrees_with_a_full_fit(correlation, count):
-    study = asc.simulate(dominant(0.3, correlation), FOUR, MULTIPLEX, n_families=count, seed=1)
-    report = reports.penetrance(study, prevalence=0.02, recruitment="multiplex")
-    fitted, found = asc.fit(dominant(beta, rho), study, MULTIPLEX), report.data["population"]
-    for name, ours in {"rho": found["correlation"], "beta": found["estimated"][0]["total"]}.items():
-        exact = [fitted.estimates[name], *fitted.interval(name)]
-        assert list(ours.values()) == pytest.approx(exact, abs=0.01)
-    assert "in families like those recruited" in " ".join(report.text().split())
-
-
-def test_the_report_gives_stated_correlations_when_the_data_cannot_choose():
-    pair = asc.Family.sibship([0, 0], copies=[0, 0], parents=(1, 0), probands="1")
-    rule = asc.Probands(carriers=True)
-    study = asc.simulate(dominant(0.3, 0.2), pair, rule, n_families=40, seed=4)
-    study = [x for x in study if x.people[3].copies]
-    found = reports.penetrance(study, prevalence=0.02, recruitment="probands").data["population"]
-    assert found["correlation"] is None
-    exact = asc.fit(dominant(beta, 0.2), study, rule).estimates["beta"]
-    assert found["stated"][2]["total"]["estimate"] == pytest.approx(exact, abs=0.01)
-    assert (
-        reports.penetrance(study, prevalence=0.02, recruitment="random").data["population"] is None
+def test_the_report_at_a_stated_correlation_is_the_fit():
+    study = asc.simulate(dominant(0.3, 0.2), FOUR, MULTIPLEX, n_families=300, seed=1)
+    options = {"prevalence": 0.02, "recruitment": "multiplex", "alternatives": False}
+    usual, general = (reports.penetrance(study, correlation=x, **options) for x in (0, 0.2))
+    fitted = asc.fit(dominant(beta, 0.2), study, MULTIPLEX)
+    expected = [fitted.estimates["beta"], *fitted.interval(beta)]
+    assert list(general.data["headline"]["total"].values()) == pytest.approx(expected, abs=1e-5)
+    assert "Screening finds a lower risk" in " ".join(usual.text().split())
+    assert "in general, if the correlation between relatives is 0.2" in " ".join(
+        general.text().split()
     )
-
-
-def test_the_report_quotes_no_correlation_that_the_data_reject():
-    study = asc.simulate(dominant(0.3, 0.7), FOUR, MULTIPLEX, n_families=500, seed=5)
-    text = " ".join(
-        reports.penetrance(study, prevalence=0.02, recruitment="multiplex").text().split()
-    )
-    assert " or more. If it is 0.6, the total risk" in text
-
-
-def test_with_ages_the_report_starts_from_its_headline_whatever_rounding_does(tmp_path):
-    (tmp_path / "risks.csv").write_text("age,noncarrier\n30,0\n50,1%\n70,2%\n")
-    curve, rule = asc.Weibull(0.5, 4), asc.AtLeast(1, carriers=True)
-    template = carriers_aged((78, None), (71, None), (62, None))
-    study = asc.simulate(
-        asc.Mendelian(0.001, (0, curve, curve)), template, rule, n_families=25, seed=6
-    )
-    young = asc.Person("young", "father", "mother", None, True, 0, age=32, onset=31)
-    for families in (study, [asc.Family([*study[0].people, young]), *study[1:]]):
-        data = reports.penetrance(
-            families, risks=tmp_path / "risks.csv", recruitment="complete"
-        ).data
-        headline, (first, *_, last) = data["headline"]["total"], data["population"]["stated"]
-        assert first["total"]["estimate"] == pytest.approx(headline["estimate"])
-        assert first["total"]["low"] <= headline["low"] + 1e-9
-        assert last["total"]["estimate"] < headline["estimate"]
 
 
 def test_the_score_at_a_correlation_of_0():

@@ -314,11 +314,10 @@ def test_penetrance_takes_the_non_carriers_curve_from_a_table(table):
     ("affected", "copies", "graded"),
     [
         (0, [], (None, None)),
-        (1, [1], (None, None)),
-        (2, [1, 1], ("PP1", "supporting")),
-        (3, [1] * 3, ("PP1", "moderate")),
-        (5, [1] * 5, ("PP1", "strong")),
-        (13, [1] * 13, ("PP1", "very strong")),
+        (1, [1], ("PP1", "supporting")),
+        (2, [1, 1], ("PP1", "moderate")),
+        (4, [1] * 4, ("PP1", "strong")),
+        (10, [1] * 10, ("PP1", "strong")),
         (1, [0], ("BS4", "strong")),
     ],
 )
@@ -326,8 +325,37 @@ def test_the_strength_of_the_evidence(affected, copies, graded):
     family = asc.Family.sibship(
         [1] * (affected + 1), copies=[1, *copies], parents=(1, 0), probands="1"
     )
-    strength = reports.cosegregation([family]).data["strength"]
+    stated = {"inheritance": "dominant", "penetrance": 1, "phenocopy": 1e-6}
+    strength = reports.cosegregation([family], **stated).data["strength"]
     assert (strength["code"], strength["level"]) == graded
+    assert strength["points"] == (-5 if 0 in copies else min(affected, 5))
+    for left_out in stated:
+        assert reports.cosegregation([family], **stated | {left_out: None}).data["strength"] is None
+
+
+def test_probands_who_were_enrolled_as_new_diagnoses_do_not_lower_the_estimate():
+    """The simulation shares nothing with the package. Only recent onsets bring a family in."""
+    rng, covered, estimates = np.random.default_rng(0), [], []
+
+    def child(id):
+        age, copies = rng.uniform(30, 85), int(id == "1" or rng.random() < 0.5)
+        hazard = -np.log(0.4 if copies else 0.98)
+        onset = 70 * (rng.exponential() / hazard) ** 0.25
+        records = {"copies": copies, "age": age, "onset": onset if onset < age else None}
+        return asc.Person(id, "f", "m", affected=onset < age, proband=id == "1", **records)
+
+    def family():
+        while not ((proband := child("1")).affected and proband.age - proband.onset < 3):
+            pass
+        parents = [asc.Person("f", sex="male"), asc.Person("m", sex="female")]
+        return asc.Family([*parents, proband, *map(child, "2345")])
+
+    for _ in range(20):
+        total = report([family() for _ in range(80)], recruitment="probands")["headline"]["total"]
+        covered.append(total["low"] < 0.6 < total["high"])
+        estimates.append(total["estimate"])
+    assert sum(covered) >= 15  # Fewer has a chance of 3 in 10,000.
+    assert abs(np.mean(estimates) - 0.6) < 4 * np.std(estimates) / 20**0.5
 
 
 def test_an_impossible_family_can_be_set_aside(run):
