@@ -15,6 +15,7 @@ from ascertain._support.unsettled import Unsettled
 from ascertain.files import codes
 from ascertain.files.faults import Faults
 from ascertain.files.layouts import Layout
+from ascertain.files.relatives import doubt_about_relatives
 from ascertain.files.unread import Fields, cells_of
 
 _ROLES = ("father", "mother")
@@ -81,6 +82,9 @@ class Decoder:
         if "twin" in named:
             fields["twin"] = self._twins()
         self._ages()
+        twins = self._typed.get("twin", [])
+        if doubt := doubt_about_relatives(self._layout, twins, fields["id"], self._file):
+            self.doubts["relatives"] = doubt
 
     def _has_a_key(self, name: str) -> bool:
         """Say whether a heading such as "Sex (1=F, 2=M)" explains numbers that are still there."""

@@ -43,8 +43,13 @@ def doubt_about(name: str, layout: Layout, fields: Fields, file: str) -> Unsettl
     usable = [x.title for x in likely if not re.search(_DATES, x.heading)]
     has_dates = usable != titles
     remedies: dict[str, Any] = {f"If {x!r} is that": {"columns": {name: x}} for x in usable[:3]}
+    if name in ("age", "onset") and not re.search(_STEMS[name], likely[0].heading):
+        # A weight or a blood pressure can look just like an age, so recommend none of them.
+        remedies = {"If one of them is that": {"columns": {name: "HEADING"}}}
+        usable = ["HEADING"]
     if usable and name in ("age", "onset"):
-        case = f"If {usable[0]!r} has the patients' ages at onset and everyone else's last age"
+        which = "one of them" if usable[0] == "HEADING" else repr(usable[0])
+        case = f"If {which} has the patients' ages at onset and everyone else's last age"
         remedies[case] = {"columns": {"time": usable[0]}}
     remedies["To do without"] = {"columns": {"ignore": titles}}
     return Unsettled(

@@ -47,6 +47,7 @@ def write_families(families: Family | Iterable[Family], path: str | PathLike[str
     for position, family in enumerate(require_families(families), start=1):
         # The new file would hide these doubts.
         family.require_settled(f"parents in {family.name}")
+        family.require_settled("relatives")
         if any(person.age is not None for person in family.people):
             family.require_settled("age")
         if family.source and family.source.file == path.name:

@@ -119,6 +119,7 @@ class Mendelian(ByValue, Model):
             )
         if family.source:
             require_linked(family)  # In a family made by code, a stranger is there on purpose.
+        family.require_settled("relatives")
         family.require_settled("sex" if self.chromosome == "X" else "autosome")
 
     def advice_on_genotypes(self, family: Family) -> str:

@@ -430,3 +430,26 @@ def test_writing_never_costs_a_workbook_a_column_or_a_title(tmp_path, text):
     path = saved_sheets(tmp_path / "families.xlsx", People=text)
     with pytest.raises(ValueError, match="would lose"):
         asc.write_families(asc.read_families(path), path)
+
+
+def test_adoption_and_twins_of_unknown_kind_are_asked_about_together(read):
+    text = (
+        "id,father,mother,sex,affected,carrier,proband,Adopted?,twin\n"
+        "f,,,m,yes,yes,,no,\nm,,,f,no,no,,,\n"
+        "a,f,m,m,yes,yes,yes,no,Unknown\nb,f,m,m,yes,yes,,no,Unknown\nc,f,m,f,no,no,,Yes,\n"
+    )
+    model = asc.Mendelian(0.001, (0, 1, 1))
+    with pytest.raises(ValueError, match=r"'c' as adopted.*'a', 'b' are identical") as stop:
+        asc.bayes_factor(model, read(text))
+    advice = stop.value.remedies
+    for case, factor in [("If they are identical", 4), ("If they are not", 8)]:
+        families = read(text, **advice["If they are the birth parents"], **advice[case])
+        assert asc.bayes_factor(model, families) == pytest.approx(factor, rel=0.01)
+
+
+def test_numbers_that_only_look_like_ages_are_not_recommended(run):
+    rows = "a,b,c,yes,yes,yes,24.1\nb,,,no,no,,27.3\nc,,,no,yes,,22.0\n"
+    status, _, error = run(
+        "cosegregation", f"id,father,mother,affected,carrier,proband,BMI\n{rows}"
+    )
+    assert (status != 0, "ignore=BMI" in error, "age=BMI" in error) == (True, True, False)
