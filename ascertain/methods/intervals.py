@@ -29,7 +29,7 @@ from ascertain.methods.search import (
     steps_in_logs,
 )
 
-_NEARLY_ABOVE = 1e-5
+_NEARLY_ABOVE, _SEARCHES_IN_LOGS = 1e-5, 5
 _JUST_INSIDE = 1e-14, RIGHT_ANGLE - 1e-7
 # A quantity that gets this near to an end of its range, as a share of the range, has reached it.
 _AT_THE_BOTTOM, _AT_THE_TOP = 1e-25, 1e-13
@@ -95,7 +95,9 @@ class Region:
         best, turns = self._best, np.linspace(0, 2 * np.pi, 96, endpoint=False)
         rays = best.axes @ ([[1, -1]] if len(best.angles) == 1 else [np.cos(turns), np.sin(turns)])
         rays *= RIGHT_ANGLE * np.sqrt(2) / np.linalg.norm(rays, axis=0)
-        ends = self._to_floor(best.angles, best.angles[:, None] + rays)
+        ends = self._to_floor(
+            best.angles, best.angles[:, None] + rays, lambda x: x.clip(0, RIGHT_ANGLE)
+        )
         for index in range(len(best.angles)):
             own = self.parameter(index)
             ends = np.column_stack([ends, self._end(own, -1)[1], self._end(own, 1)[1]])
@@ -224,21 +226,26 @@ class Region:
             room = edge - goal(angles)
             return np.asarray(-np.log(room.clip(1e-40 + 1e-15 * abs(edge))))
 
-        logs = as_logs(start)
         aim = closeness if np.isfinite(edge) else goal
-        return self._maximize(aim, from_logs, logs, steps_in_logs(logs), start)
+        # A long ridge can take several searches, since one that overshoots has to come back.
+        for _ in range(_SEARCHES_IN_LOGS):
+            logs, before = as_logs(start), start
+            start = self._maximize(aim, from_logs, logs, steps_in_logs(logs), start)
+            if np.ptp(aim(np.column_stack([before, start]))) < 1:
+                break
+        return start
 
     def _maximize(
         self, goal: Placing, placed: Placing, x: Array, step: Value, inside: Array
     ) -> Array:
         """Return the best angles found above the floor. ``inside`` is known to be above it."""
-        function, passed = self._function, [inside]
+        function, passed = self._function, []
 
         @lru_cache(maxsize=1)
         def headroom(*x: float) -> tuple[float, Array]:
             total, gradient = function.with_gradient(placed, np.array(x), step)
             if total > self._floor - _NEARLY_ABOVE:
-                passed.append(placed(np.array(x)[:, None])[:, 0])
+                passed.append(np.array(x))
             return total - self._floor, gradient
 
         def negative(x: Array) -> tuple[float, Array]:
@@ -253,23 +260,24 @@ class Region:
         excess, gradient = headroom(*result.x)
         if result.success and abs(excess) < _NEARLY_ABOVE and gradient.any():
             # One step of Newton's method puts the point on the floor itself.
-            passed[1:] = placed((result.x - excess * gradient / (gradient @ gradient))[:, None]).T
-        points = np.column_stack(passed)
+            passed[:] = [result.x - excess * gradient / (gradient @ gradient)]
+        points = placed(np.array(passed).reshape(-1, len(x)).T)
+        if not result.success:
+            # It overshot or gave up, so go as far towards its last point as the floor allows.
+            last = passed[goal(points).argmax()] if passed else x
+            reached = self._to_floor(last, result.x[:, None], placed)
+            points = np.hstack([points, reached]) if self._is_inside(reached[:, 0]) else points
         points = np.column_stack([inside, points[:, function.is_valid(points)]])
-        last, best = placed(result.x[:, None]), points[:, goal(points).argmax()]
-        if not result.success and goal(last) > goal(best[:, None]):
-            points = np.column_stack([best, self._to_floor(best, last)])
         return np.asarray(points[:, goal(points).argmax()])
 
     def _is_inside(self, angles: Array) -> bool:
         return self._search.at(angles).log_likelihood > self._floor - _NEARLY_ABOVE
 
-    def _to_floor(self, inside: Array, targets: Array) -> Array:
-        """Go from a point towards each target until the floor is met, sliding along any bound."""
+    def _to_floor(self, inside: Array, targets: Array, placed: Placing) -> Array:
+        """Go from a point towards each target until the floor is met, and return the angles."""
 
         def along(shares: Array) -> Array:
-            moved = inside[:, None] + shares * (targets - inside[:, None])
-            return np.asarray(moved.clip(0, RIGHT_ANGLE))
+            return placed(inside[:, None] + shares * (targets - inside[:, None]))
 
         shares = np.zeros(targets.shape[1])
         for step in 0.5 ** np.arange(1, 17):
