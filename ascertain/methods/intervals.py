@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import LinearConstraint, minimize
 
 from ascertain._support.parameters import Array, Value
 from ascertain.methods.objective import RIGHT_ANGLE, Placing, with_slopes
@@ -29,7 +29,7 @@ from ascertain.methods.search import (
     steps_in_logs,
 )
 
-_NEARLY_ABOVE, _SEARCHES_IN_LOGS = 1e-5, 5
+_NEARLY_ABOVE, _SEARCHES_IN_LOGS, _STRIDE = 1e-5, 12, 10
 _JUST_INSIDE = 1e-14, RIGHT_ANGLE - 1e-7
 # A quantity that gets this near to an end of its range, as a share of the range, has reached it.
 _AT_THE_BOTTOM, _AT_THE_TOP = 1e-25, 1e-13
@@ -227,16 +227,17 @@ class Region:
             return np.asarray(-np.log(room.clip(1e-40 + 1e-15 * abs(edge))))
 
         aim = closeness if np.isfinite(edge) else goal
-        # A long ridge can take several searches, since one that overshoots has to come back.
+        # Along a straight ridge a search would overshoot, so each may go only so far.
         for _ in range(_SEARCHES_IN_LOGS):
             logs, before = as_logs(start), start
-            start = self._maximize(aim, from_logs, logs, steps_in_logs(logs), start)
+            box = LinearConstraint(np.eye(len(logs)), logs - _STRIDE, logs + _STRIDE)
+            start = self._maximize(aim, from_logs, logs, steps_in_logs(logs), start, box)
             if np.ptp(aim(np.column_stack([before, start]))) < 1:
                 break
         return start
 
     def _maximize(
-        self, goal: Placing, placed: Placing, x: Array, step: Value, inside: Array
+        self, goal: Placing, placed: Placing, x: Array, step: Value, inside: Array, *more: Any
     ) -> Array:
         """Return the best angles found above the floor. ``inside`` is known to be above it."""
         function, passed = self._function, []
@@ -252,7 +253,7 @@ class Region:
             return with_slopes(lambda points: -goal(placed(points)), x, step)
 
         above = {"type": "ineq", "fun": lambda x: headroom(*x)[0], "jac": lambda x: headroom(*x)[1]}
-        limits: Any = [above, *function.constraints(placed)]
+        limits: Any = [above, *function.constraints(placed), *more]
         options: Any = {"ftol": 2e-6, "maxiter": 50 + 2 * len(x)}
         result = minimize(
             negative, x, jac=True, method="SLSQP", constraints=limits, options=options

@@ -133,7 +133,9 @@ def test_the_band_covers_at_its_stated_rate():
     for _ in range(150):
         model = asc.Mendelian(0.001, (0, truth, truth))
         families = asc.simulate(model, sibship([78, 72, 65, 56, 50]), rule, n_families=80, seed=rng)
-        result = asc.fit(asc.Mendelian(0.001, (0, unknown, unknown)), families, rule)
+        result = asc.fit(
+            asc.Mendelian(0.001, (0, unknown, unknown)), families, rule, intervals=False
+        )
         _, low, high = result.band(unknown, ages)
         covered.append((low <= truth.risk(ages)) & (truth.risk(ages) <= high))
     fewest, most = stats.binom.interval(0.999, 150, 0.95)
