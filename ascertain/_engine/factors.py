@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ascertain._engine.circuit import Circuit, Step
-from ascertain._engine.order import MAX_TERMS, elimination_order
-from ascertain._support.errors import TooHard
+from ascertain._engine.order import elimination_order
+from ascertain._support.errors import MAX_TERMS, TooHard
 from ascertain.rules.base import Weighting
 
 MAX_TALLY_PAIRS = 250_000

@@ -71,9 +71,8 @@ class Inputs:
         """Say whose people the next questions are about."""
         self._correlation = None
         if not self._seen and all(person.affected is None for person in family.people):
-            with suppress(
-                ValueError
-            ):  # No risk is needed, but the result has their shape and type.
+            # No risk is needed, but the result has their shape and type.
+            with suppress(ValueError):
                 self.risks(model.risks_of(family.people[0], family), family.people[0])
         if (value := model.correlation_in(family)) is not None:
             if (key := ("correlation", as_key(value))) not in self._known:

@@ -10,9 +10,8 @@ from itertools import combinations
 from random import Random
 from typing import TypeVar
 
-from ascertain._support.errors import TooHard
+from ascertain._support.errors import MAX_TERMS, TooHard
 
-MAX_TERMS = 10_000_000
 # The careful search looks at every variable that is in a loop, at every step.
 _LARGEST_CORE, _TRIES = 300, 12
 

@@ -15,7 +15,6 @@ from ascertain._engine.batch import Batch, averaged
 from ascertain._engine.circuit import Circuit, Program
 from ascertain._engine.factors import Factor, eliminate
 from ascertain._engine.inputs import ONE, ZERO, RiskSet
-from ascertain._engine.order import MAX_TERMS
 from ascertain._support.errors import TooHard
 from ascertain._support.parameters import Array, Value
 from ascertain.family import Family, Person
@@ -58,7 +57,7 @@ class Plan(NamedTuple):
 class _Compiled(NamedTuple):
     """A finished batch.
 
-    Each sum's row in the program, and its plain inputs, which lie end to end from ``starts``.
+    It has each sum's row in the program, and its plain inputs, end to end from ``starts``.
     """
 
     program: Program
@@ -159,7 +158,7 @@ class Recorded(Batch):
             try:
                 total = eliminate(self.circuit, factors, sizes, weighting, one)
             except TooHard:
-                raise TooHard(family.label, MAX_TERMS) from None
+                raise TooHard(family.label) from None
         weights = self.circuit.of_inputs(
             tuple([inputs.weight(weighting.weight(*x)) for x in total.tallies])
         )

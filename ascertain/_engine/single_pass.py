@@ -17,7 +17,7 @@ import numpy as np
 from ascertain._engine.arithmetic import PLAIN, Arithmetic
 from ascertain._engine.batch import Batch
 from ascertain._engine.inputs import ONE, ZERO
-from ascertain._engine.order import MAX_TERMS, elimination_order
+from ascertain._engine.order import elimination_order
 from ascertain._support.errors import TooHard
 from ascertain._support.parameters import Array, Value
 from ascertain.family import Family, Person
@@ -168,7 +168,7 @@ class SinglePass(Batch):
         try:
             order = elimination_order([*scopes, *leaves], sizes)
         except TooHard:
-            raise TooHard(family.label, MAX_TERMS) from None
+            raise TooHard(family.label) from None
         self._plans.append(_planned(order, sizes, kind_of, scopes, leaves))
         self.largest = max(self.largest, (len(family.people), founders))
         return len(self._plans) - 1

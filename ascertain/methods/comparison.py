@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,9 +10,6 @@ from ascertain._support.parameters import Array
 from ascertain.methods.fitting import Fit
 from ascertain.methods.points import symbols_of
 from ascertain.methods.study import Study
-
-if TYPE_CHECKING:
-    from ascertain.methods.objective import LogLikelihood
 
 # Two families' log-likelihoods are the same if they differ by less than this.
 _SAME = 1e-4
@@ -105,7 +102,7 @@ def _is_on_boundary(smaller: Fit, larger: Fit) -> bool:
     likelihood. Stop if there is no such point, or more than one."""
     import scipy.optimize
 
-    function: LogLikelihood = larger._function
+    function = larger._function
     # An estimate that merely happens to be on a bound is no part of the hypothesis.
     typical = smaller._best.angles
     typical = np.where(smaller._best.on_bound, typical.clip(_NUDGE, np.pi / 2 - _NUDGE), typical)

@@ -120,7 +120,7 @@ def _bound_approached(search: Search, top: Point, index: int) -> float | None:
     A rare risk and the weight of the other configuration may both have to shrink to 0 together.
     """
     angle = top.angles[index]
-    end = nearest_bound(angle)
+    end: float = nearest_bound(angle)
     if abs(angle - end) < _RIDGE_STEP:
         closer = search.profile(top, index, end + (angle - end) / 3)
         if closer.log_likelihood >= top.level or abs(angle - end) < _NEGLIGIBLE:

@@ -25,6 +25,7 @@ from ascertain.methods.search import (
     folded,
     from_logs,
     margins,
+    nearest_bound,
     newton,
     steps_in_logs,
 )
@@ -144,9 +145,7 @@ class Region:
             if not is_at_the_edge(found):
                 found = furthest(found, self._from(start, found, goal, sign * edge))
         value = edge if is_at_the_edge(found) else sign * goal(found[:, None])[0]
-        on_bounds = np.where(
-            margins(found) < 1e-3, RIGHT_ANGLE * np.round(found / RIGHT_ANGLE), found
-        )
+        on_bounds = np.where(margins(found) < 1e-3, nearest_bound(found), found)
         if index is None and margins(found).min() < 1e-3 and self._is_inside(on_bounds):
             with np.errstate(all="ignore"), suppress(ValueError):
                 value = sign * np.fmax(sign * value, sign * quantity.at(on_bounds[:, None])[0])

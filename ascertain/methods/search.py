@@ -210,7 +210,7 @@ class Search:
     def _minimize(
         self, point: Point, free: Array, start: Array, to_angles: Placing, step: Value
     ) -> Point:
-        scale = max(1.0, min(abs(point.log_likelihood), 100.0 * self.function.study.size))
+        scale = max(1.0, min(abs(point.log_likelihood), 100.0 * len(self.function.study.families)))
 
         def placed(moved: Array) -> Array:
             angles = np.repeat(point.angles[:, None], moved.shape[1], axis=1)
@@ -260,8 +260,8 @@ def margins(angles: Array) -> Array:
     return np.asarray(np.minimum(angles, RIGHT_ANGLE - angles))
 
 
-def nearest_bound(angle: float) -> float:
-    return 0.0 if angle < RIGHT_ANGLE / 2 else RIGHT_ANGLE
+def nearest_bound(angles: Value) -> Value:
+    return RIGHT_ANGLE * (angles >= RIGHT_ANGLE / 2)
 
 
 def folded(angles: Array) -> Array:

@@ -68,7 +68,7 @@ class Study:
         kind_of: dict[int, int] = {}
         self.examples: list[tuple[Family, Rule]] = []
         for done, index in enumerate(dict.fromkeys(firsts)):
-            family, its_rule = named(listed, index), rules[index]
+            family, its_rule = _named(listed, index), rules[index]
             if progress and not done % 16:
                 progress.tick(f"Planning family {index + 1:,} of {len(listed):,}")
             weighting = own.weighting(family, its_rule, with_data=True)
@@ -88,7 +88,7 @@ class Study:
         self.ranges = self._data.sums.ranges | own.ranges | self.ranges
         self.parameters = [*self._data.sums.parameters, *own.parameters]
         self.values = values_of(self.parameters)
-        self.kinds, self.size = np.array([kind_of[x] for x in firsts]), len(listed)
+        self.kinds = np.array([kind_of[x] for x in firsts])
         self.counts = np.bincount(self.kinds)
         # Rows among the data's sums, then the others, and then a last one that is 1.
         are_data, tops, bottoms = np.array(list(kinds)).T
@@ -176,10 +176,10 @@ def distinct_families(families: Families) -> tuple[list[Family], list[int]]:
     """Return the families that differ, and how often each occurs."""
     listed = _listed(families)
     counts = Counter(_firsts(listed, [None] * len(listed)))
-    return [named(listed, index) for index in counts], list(counts.values())
+    return [_named(listed, index) for index in counts], list(counts.values())
 
 
-def named(listed: list[Family], index: int) -> Family:
+def _named(listed: list[Family], index: int) -> Family:
     family = listed[index]
     if family.name or len(listed) == 1:
         return family

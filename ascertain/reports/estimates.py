@@ -14,6 +14,7 @@ from ascertain._support.parameters import as_plain
 from ascertain.family import Family
 from ascertain.methods.consistency import impossibility
 from ascertain.methods.likelihoods import log_likelihood
+from ascertain.models.liability import MOST_CORRELATION
 from ascertain.reports import age_policy, exhibits
 from ascertain.reports.analysis import Analysis, analyse, is_anchored, misfits_of
 from ascertain.reports.checks import about_families, check_inheritance, require_covered, usable
@@ -97,7 +98,7 @@ def penetrance(
         setting,
         as_plain(given, "The prevalence", 0, 0.99),
         by_sex,
-        as_plain(correlation, "The correlation", 0, 0.95),
+        as_plain(correlation, "The correlation", 0, MOST_CORRELATION),
     )
     other = _other_prevalence(unknowns.prevalence, other_prevalence)
     require_covered(listed, setting, "noncarrier")

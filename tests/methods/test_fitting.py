@@ -288,3 +288,12 @@ def test_a_ratio_that_is_infinite_somewhere_has_the_interval_of_its_inverse(coun
         assert result.interval(sp.log(a / b)) == pytest.approx(np.log(expected), abs=1e-3)
     assert result.interval(a / b) == pytest.approx(expected, rel=1e-3)
     assert result.interval(lambda x: x["a"] / x["b"]) == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("model", [asc.Independent(p), asc.Mixture([w, 1 - w], [a, 0.2])], ids=repr)
+def test_plausible_points_start_at_the_estimate_and_span_each_interval(model):
+    rule = asc.AtLeast(1)
+    result = asc.fit(model, mixed_families(6, rule), rule)
+    for name, values in result.plausible().items():
+        assert values[0] == pytest.approx(result.estimates[name])
+        assert (values.min(), values.max()) == pytest.approx(result.interval(name), abs=1e-5)
